@@ -1,0 +1,1 @@
+"""Spaces, measures, functionals and statements as sympy nodes. Building a term does no mathematics."""

@@ -1,0 +1,1 @@
+"""Untrusted search. Whatever it finds, the core checks."""
