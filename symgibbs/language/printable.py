@@ -5,6 +5,7 @@ from typing import Any
 from sympy import Basic, Tuple, sympify
 from sympy.core.symbol import Str
 from sympy.core.sympify import SympifyError
+from sympy.printing.precedence import PRECEDENCE
 
 from symgibbs.errors import InvalidInput
 
@@ -34,20 +35,36 @@ def label(name: Any, owner: str) -> Str:
 
 
 class Printable:
-    def _sympystr(self, printer: Any) -> str:
-        from symgibbs.language.notation import as_text
+    """The printers are imported late, because they know the nodes that derive from this class."""
 
-        return as_text(self, printer)
+    @property
+    def precedence(self) -> int:
+        """How tightly the notation binds, so that sympy's printers put it in brackets under an exponent."""
+        from symgibbs.language.notation.formulas import notation_precedence
+
+        return notation_precedence(self)
+
+    def _sympystr(self, printer: Any) -> str:
+        from symgibbs.language.notation.python import as_python
+
+        return as_python(self, printer)
 
     def _latex(self, printer: Any) -> str:
-        from symgibbs.language.notation import as_latex
+        from symgibbs.language.notation.formulas import FormulaWriter
 
-        return as_latex(self, printer)
+        if isinstance(printer, FormulaWriter):
+            return printer.own(self)
+        if not hasattr(printer, "symgibbs_writer"):  # one for the whole formula, so that its names stay apart
+            printer.symgibbs_writer = FormulaWriter(printer._settings.get("symbol_names"))
+        return printer.symgibbs_writer.write(self)
 
     def _pretty(self, printer: Any) -> Any:
-        from symgibbs.language.notation import as_pretty
+        from sympy.printing.pretty.stringpict import prettyForm
 
-        return as_pretty(self, printer)
+        from symgibbs.language.notation import plain
+
+        text = plain(self) if printer._use_unicode else str(self)
+        return prettyForm(text, binding=prettyForm.ATOM if self.precedence > PRECEDENCE["Pow"] else prettyForm.MUL)
 
     def _sympyrepr(self: Any, printer: Any) -> str:
         return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"

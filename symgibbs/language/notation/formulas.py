@@ -1,0 +1,358 @@
+r"""LaTeX for measures, integrals, hypotheses and statements.
+
+A kernel is written `W_{Y|X=x}`. Where a template hides a bound variable, what depends on it is shown as a function:
+`h`, `h(x, \cdot)`, `W_{Y|X}` or `y \mapsto y^2`.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from string import Template
+from typing import Any
+
+from sympy import Basic, Lambda, Or, S, Tuple, oo
+from sympy.core.function import AppliedUndef
+from sympy.printing.precedence import PRECEDENCE
+
+from symgibbs.errors import InvalidInput
+from symgibbs.language.binding import Over, leaves
+from symgibbs.language.integrals import RN, Expect
+from symgibbs.language.measures import IID, Joint, Kernel, KernelAt, Mixture, WithDensity
+from symgibbs.language.notation.algebra import AlgebraWriter, bracketed, has_superscript
+from symgibbs.language.notation.dispatch import method_for
+from symgibbs.language.notation.names import Name, escaped, groups
+from symgibbs.language.printable import Printable
+from symgibbs.language.references import Indices
+from symgibbs.language.spaces import REALS, ProductSpace, SampleSpace, SpaceExpr
+from symgibbs.language.terms import MeasureSum, Scaled
+
+DOT = Name(r"\cdot")
+RELATIONS = {"=": "=", "<=": r"\leq", ">=": r"\geq"}
+_SLOT = re.compile(r"\$\{?(\w+)")
+
+
+def outermost(latex: str) -> list[str]:
+    """The tokens of a formula that stand in no braces or brackets."""
+    items, depth = [], 0
+    for item in groups(re.sub(r"\\left(?![a-z])\\?.", "(", re.sub(r"\\right(?![a-z])\\?.", ")", latex))):
+        depth -= item in ")]"
+        items += [item] * (depth == 0)
+        depth += item in "(["
+    return items
+
+
+def notation_precedence(node: Printable) -> int:
+    """`J(P, Q)` can be raised to a power as it is; an integral, a derivative or a looser template takes brackets."""
+    items = outermost(getattr(node, "notation", "") or "()")
+    closed = items[-1] in ")]" and "$" not in items and not isinstance(node, Expect | RN)
+    return PRECEDENCE["Atom" if closed else "Pow"]
+
+
+class FormulaWriter(AlgebraWriter):
+    def _print(self, node: Any, **options: Any) -> str:
+        if not isinstance(node, Printable) or type(node)._latex is not Printable._latex:
+            return super()._print(node, **options)
+        return self.own(node)
+
+    def own(self, node: Any) -> str:
+        if self.template(node):
+            return self.templated(node, self.template(node))
+        return method_for(self, "_write_", node)(node)
+
+    def template(self, node: Any) -> str:
+        return self.notation.get(type(node)) or getattr(node, "notation", "")
+
+    def _write_Basic(self, node: Any) -> str:
+        name = rf"\operatorname{{{escaped(type(node).__name__)}}}"
+        if hasattr(node, "parameters"):
+            slots = [f"${{{p}}}" for p in node.parameters if p != "variable"]
+            return self.templated(node, name + rf"\left({', '.join(slots)}\right)")
+        return name + bracketed(self.listed(node.args))
+
+    # Templates
+
+    def templated(self, node: Any, template: str) -> str:
+        """Fill a template from the outermost binder inwards, so that each argument is written in its own scope."""
+        slots = set(_SLOT.findall(template))
+        if unknown := slots - set(node.named_arguments):
+            raise InvalidInput(
+                f"the notation of {type(node).__name__} uses ${min(unknown)}, which is not an argument; "
+                f"use {', '.join('$' + name for name in node.named_arguments)}"
+            )
+        values: dict[str, str] = {}
+        hidden: list[Basic] = []
+        with ExitStack() as scopes:
+            for position, (name, argument) in reversed(list(enumerate(node.named_arguments.items()))):
+                if position >= len(node.args):
+                    continue
+                variable = node.bound_at(position) if hasattr(node, "bound_at") else None
+                slot = f"{name}_measure" if isinstance(argument, Over) else name
+                if variable is not argument and {slot, name} & slots:
+                    shown = argument.measure if isinstance(argument, Over) else argument
+                    values[name] = values[slot] = self.slot(node, shown, hidden, template, slot)
+                if variable is not None and (name if variable is argument else f"{name}_variable") in slots:
+                    scopes.enter_context(self.binding(variable))
+                    values[name if variable is argument else f"{name}_variable"] = self._print(variable)
+                elif variable is not None:
+                    hidden.append(variable)
+        latex = Template(re.sub(r"(\\[A-Za-z]+)\$", r"\1 $", template)).safe_substitute(values)
+        return bracketed(latex) if {"+", "-"} & set(outermost(latex)) else latex
+
+    def slot(self, node: Any, argument: Basic, hidden: Sequence[Basic], template: str, slot: str) -> str:
+        """An argument, in brackets unless the template sets it apart."""
+        found = re.search(rf"\$(\{{{slot}\}}|{slot}\b)", template)
+        before, after = (template[: found.start()].rstrip(), template[found.end() :].lstrip()) if found else ("", "")
+        in_script = before.count("{") > before.count("}") and bool(re.search(r"[_^]\{[^{}]*$", before))
+        latex = self.function_of(argument, hidden, self.script if in_script else self._print)
+        opens = re.search(r"([(\[{,;|]|\\,|\\mid|\\sim|\\mapsto)$", before)
+        closes = re.match(r"[)\],;|]|\}(?![_^])|\\(right|middle|mid|,|\||sim|mapsto)", after)
+        if opens and closes:
+            return latex
+        raised = re.match(r"\}?\^", after) and (has_superscript(latex) or r"\frac" in latex)
+        return bracketed(latex) if raised or _is_compound(latex) else latex
+
+    def function_of(self, body: Basic, variables: Sequence[Basic], write: Callable[[Basic], str] | None = None) -> str:
+        """`body` as a function of bound variables, outermost first."""
+        write = write or self._print
+        symbols = [symbol for variable in variables for symbol in leaves(variable)]
+        if isinstance(body, Lambda):
+            return bracketed(write(body))
+        if body.free_symbols.isdisjoint(symbols):
+            return write(body)
+        if isinstance(body, AppliedUndef) and list(body.args) == symbols:
+            return str(self.name(body.func))
+        places = self.places(body)
+        others = Tuple(*(place for place in places if place not in symbols))
+        if [place for place in places if place in symbols] == symbols and others.free_symbols.isdisjoint(symbols):
+            with self.binding(Tuple(*symbols), DOT):
+                return write(body)
+        variable = symbols[0] if len(symbols) == 1 else Tuple(*symbols)
+        with self.binding(variable):
+            return bracketed(rf"{self._print(variable)} \mapsto {self._print(body)}")
+
+    def places(self, body: Basic) -> list[Basic]:
+        """The arguments of a term that is written as a name with arguments."""
+        if isinstance(body, KernelAt) and isinstance(body.kernel, Kernel):
+            return leaves(body.point)
+        return list(body.args) if isinstance(body, AppliedUndef) else []
+
+    # Spaces and points
+
+    def _write_Space(self, space: Any) -> str:
+        return str(self.name(space))
+
+    def _wanted_name(self, owner: Any) -> Name:
+        name = super()._wanted_name(owner)
+        curly = isinstance(owner, SpaceExpr) and re.fullmatch("[A-Z]", name.base)
+        return name._replace(base=rf"\mathcal{{{name.base}}}") if curly else name
+
+    def _write_RealLine(self, space: Any) -> str:
+        return r"\mathbb{R}"
+
+    def _write_ProductSpace(self, space: Any) -> str:
+        first, second = space.factors
+        return rf"{self._print(first)} \times {self.operand(second)}"
+
+    def _write_SampleSpace(self, space: Any) -> str:
+        return f"{self.operand(space.base, raised=True)}^{{{self._print(space.size)}}}"
+
+    def letter(self, space: SpaceExpr) -> str:
+        """The random variable that ranges over a space."""
+        if isinstance(space, ProductSpace):
+            return " ".join(map(self.letter, space.factors))
+        if isinstance(space, SampleSpace):
+            base = self.letter(space.base)
+            return f"{bracketed(base) if space.base.factors or has_superscript(base) else base}^{{{self._print(space.size)}}}"
+        return "R" if space == REALS else re.sub(r"^\\mathcal\{(.)\}", r"\1", str(self.name(space)))
+
+    def _write_Coordinate(self, node: Any) -> str:
+        point = self._print(node.point)
+        return f"{bracketed(point) if '_' in groups(point) else point}_{{{self._print(node.index)}}}"
+
+    def _write_Over(self, over: Over) -> str:
+        return rf"{self._print(over.variable)} \sim {self._print(over.measure)}"
+
+    # Measures
+
+    def operand(self, node: Basic, raised: bool = False) -> str:
+        latex = self._print(node)
+        return bracketed(latex) if _is_compound(latex) or (raised and has_superscript(latex)) else latex
+
+    def _write_Named(self, node: Any) -> str:
+        return str(self.name(node))
+
+    def conditional(self, name: Name, target: SpaceExpr, given: Sequence[tuple[SpaceExpr, Basic | None]]) -> str:
+        """`W_{Y|X=x}`. A name that already has a bar, such as `P_{Y|X}`, keeps its own letters."""
+        output, bar, inputs = name.lower.partition("|")
+        letters = [self.letter(space) for space, _ in given]
+        if bar and len(inputs.split(",")) == len(given):
+            letters = inputs.split(",")
+        elif given:
+            upper = ",".join(filter(None, [name.upper, f"({name.lower})" if name.lower else ""]))
+            name, output = name._replace(upper=upper), self.letter(target)
+        values = [str(DOT) if point is None else self._print(point) for _, point in given]
+        parts = [k if value == str(DOT) else f"{k}={value}" for k, value in zip(letters, values, strict=True)]
+        return str(name._replace(lower=f"{output}|{','.join(parts)}") if given else name)
+
+    def _write_Kernel(self, kernel: Kernel) -> str:
+        return self.conditional(self.name(kernel), kernel.target, _by_factor(kernel.source, None))
+
+    def _write_KernelAt(self, node: Any) -> str:
+        kernel = node.kernel
+        if not isinstance(kernel, Kernel):
+            return self.operand(kernel) + self.arguments(node.point)
+        return self.conditional(self.name(kernel), kernel.target, _by_factor(kernel.source, node.point))
+
+    def _write_Scaled(self, node: Scaled) -> str:
+        return rf"{self._factor(node.weight, last=False)} \, {self.operand(node.measure)}"
+
+    def _write_MeasureSum(self, node: MeasureSum) -> str:
+        return " + ".join(self._print(m) if isinstance(m, Scaled) else self.operand(m) for m in node.args)
+
+    def _write_WithDensity(self, node: WithDensity) -> str:
+        density = self.function_of(node.density, [node.over.variable])
+        return rf"{bracketed(density) if _is_compound(density) else density} \cdot {self.operand(node.over.measure)}"
+
+    def _write_Mixture(self, node: Mixture) -> str:
+        return self.integral(lambda: self.operand(node.kernel), [node.over])
+
+    def _write_Joint(self, node: Joint) -> str:
+        kernel = self.function_of(node.kernel, [node.over.variable])
+        return rf"{self.operand(node.over.measure)} \otimes {bracketed(kernel) if _is_compound(kernel) else kernel}"
+
+    def _write_Posterior(self, node: Any) -> str:
+        joint = bracketed(self._write_Joint(node))
+        return self.conditional(Name(joint), node.space, _by_factor(node.kernel.space, node.point))
+
+    def _write_IID(self, node: IID) -> str:
+        return rf"{self.operand(node.measure, raised=True)}^{{\otimes {self._factor(node.size)}}}"
+
+    def _write_Dirac(self, node: Any) -> str:
+        return rf"\delta_{{{self._print(node.point)}}}"
+
+    def _write_Finite(self, node: Any) -> str:
+        masses = node.masses
+        if list(masses) == list(range(len(masses))) and len(masses) > 1:
+            return bracketed(self.listed(masses.values()))
+        return self.table(masses)
+
+    def table(self, entries: dict[Any, Basic]) -> str:
+        pairs = (rf"{self._print(point)} \mapsto {self._print(value)}" for point, value in entries.items())
+        return rf"\left\{{{', '.join(pairs)}\right\}}"
+
+    def _write_Channel(self, node: Any) -> str:
+        return self.table(node.rows)
+
+    def _write_Table(self, node: Any) -> str:
+        return self.table({key[0] if len(key.args) == 1 else key: value for key, value in node.entries.items()})
+
+    def _write_Lebesgue(self, node: Any) -> str:
+        return r"\mathrm{Leb}" + ("" if node.args == (-oo, oo) else f"_{{({self.listed(node.args)})}}")
+
+    def _write_Counting(self, node: Any) -> str:
+        space = r"\mathbb{N}" if node.space == REALS else self._print(node.space)
+        return rf"\#_{{{space}}}"
+
+    def _write_Indices(self, node: Indices) -> str:
+        return rf"\#_{{[{self._print(node.size)}]}}"
+
+    def _regularised(self, node: Any) -> str:
+        f, h, over, lam = node.args
+        parts = self.function_of(f, []), self.function_of(h, [over.variable]), self._print(over.measure)
+        return f"({', '.join(parts)}, {self.script(lam)})"
+
+    def _write_FGibbs(self, node: Any) -> str:
+        return f"P^{{{self._regularised(node)}}}"
+
+    def _write_FNormaliser(self, node: Any) -> str:
+        return f"N_{{{self._regularised(node)[1:-1]}}}"
+
+    # Numbers
+
+    def integral(self, integrand: Callable[[], str], binders: Sequence[Over]) -> str:
+        if not binders:
+            return integrand()
+        variable, measure = binders[-1]
+        against = self._print(measure.size) if isinstance(measure, Indices) else self.operand(measure)
+        with self.binding(variable):
+            inside = self.integral(integrand, binders[:-1])
+            if isinstance(measure, Indices):
+                return rf"\sum_{{{self._print(variable)}=1}}^{{{against}}} {inside}"
+            return rf"\int {inside} \,\mathrm{{d}}{against}{self.arguments(variable)}".replace("  ", " ")
+
+    def _write_Expect(self, node: Expect) -> str:
+        latex = self.integral(lambda: self._factor(node.integrand), node.binders)
+        return bracketed(latex) if isinstance(node.binders[-1].measure, Indices) else latex
+
+    def _write_RN(self, node: Any) -> str:
+        above, below = self.operand(node.measure), self.operand(node.reference)
+        return rf"\frac{{\mathrm{{d}}{above}}}{{\mathrm{{d}}{below}}}{self.arguments(node.point)}"
+
+    def _write_InfiniteUnless(self, node: Any) -> str:
+        value, condition = self._print(node.value), self._print(node.condition)
+        return rf"\left[{value} \text{{ if }} {condition}\text{{, else }} {{+\infty}}\right]"
+
+    def _write_GeneratorAt(self, node: Any) -> str:
+        return self._print(node.generator) + self.arguments(node.argument)
+
+    def _write_Slope(self, node: Any) -> str:
+        return f"{{{self.function_of(node.generator, [])}}}'{self.arguments(node.argument)}"
+
+    def _write_ConjugateSlope(self, node: Any) -> str:
+        return f"({{{self.function_of(node.generator, [])}}}^{{*}})'{self.arguments(node.argument)}"
+
+    # Hypotheses and statements
+
+    def _write_AbsolutelyContinuous(self, node: Any) -> str:
+        return rf"{self._print(node.measure)} \ll {self._print(node.reference)}"
+
+    def _print_Or(self, node: Or) -> str:
+        return r" \text{ or } ".join(sorted(map(self._print, node.args)))
+
+    def _write_Integrable(self, node: Any) -> str:
+        size = lambda: "1" if node.integrand is S.One else rf"\left|{self._print(node.integrand)}\right|"  # noqa: E731
+        return rf"{self.integral(size, node.binders)} < \infty"
+
+    def _write_SigmaFinite(self, node: Any) -> str:
+        return rf"{self._print(node.args[0])} \text{{ is }} \sigma\text{{-finite}}"
+
+    def _write_Dominated(self, node: Any) -> str:
+        return rf"{self._print(node.args[0])} \text{{ is dominated}}"
+
+    def _write_Differentiable(self, node: Any) -> str:
+        return rf"{self._print(node.args[0])} \text{{ is smooth in }} {self.listed(node.args[1:])}"
+
+    def _write_Exists(self, node: Any) -> str:
+        return rf"{self._print(node.args[0])} \text{{ exists}}"
+
+    def claim(self, statement: Any) -> tuple[str, str, str]:
+        """The left side, the sign and the right side."""
+        binder = statement.almost_everywhere
+        with self.keeping_free(*statement.args[:-5], *([binder.variable, binder.measure] if binder else [])):
+            if not hasattr(statement, "objective"):
+                return self._print(statement.lhs), RELATIONS[statement.relation], self._print(statement.rhs)
+            best = rf"\operatorname*{{arg\,{statement.sense}}}_{{{self._print(statement.variable)}}}"
+            return rf"{best} {self._factor(statement.objective)}", "=", self._print(statement.at)
+
+    def _write_Statement(self, statement: Any) -> str:
+        self.written = self.written or {term: place for place, term in enumerate(getattr(statement, "written", ()))}
+        self.scope = {}  # a point that is free in a hypothesis means "for all", and may be bound in the claim
+        latex = " ".join(self.claim(statement))
+        if binder := statement.almost_everywhere:
+            latex += (
+                rf" \quad \text{{for }} {self.operand(binder.measure)}\text{{-a.e. }} {self.write(binder.variable)}"
+            )
+        if statement.given:
+            latex += rf", \quad \text{{if }} {', '.join(map(self.write, statement.given))}"
+        return latex
+
+
+def _by_factor(space: SpaceExpr, point: Basic | None) -> list[tuple[SpaceExpr, Basic | None]]:
+    if isinstance(space, ProductSpace) and (point is None or isinstance(point, Tuple)):
+        parts = zip(space.factors, point or (None, None), strict=True)
+        return [pair for factor, part in parts for pair in _by_factor(factor, part)]
+    return [(space, point)]
+
+
+def _is_compound(latex: str) -> bool:
+    return not {"+", "-", r"\,", r"\int", r"\sum", r"\otimes", r"\times", r"\cdot"}.isdisjoint(outermost(latex))
