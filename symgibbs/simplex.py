@@ -8,9 +8,9 @@ sympy `Rational`s or flint `fmpq`s; integers are the fastest. Results are `fmpq`
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from math import inf, lcm
-from operator import mul
+from operator import mul, truediv
 from time import monotonic
 from typing import Any
 
@@ -69,6 +69,11 @@ def _entry(number: Any) -> Any:
     return number if type(number) is int else rational(number)
 
 
+def _to_unit(numbers: Sequence[Any]) -> Any:
+    largest = max(map(abs, numbers)) or 1
+    return np.array([float(number / largest) for number in numbers])
+
+
 class _Program:
     """Rows are numbered. In a basis, -1 - r stands for an artificial variable in row r, which must end at zero."""
 
@@ -94,14 +99,11 @@ class _Program:
         """The basis at which HiGHS stops, and whether it takes it for optimal."""
         if not any(self.columns):
             return self.artificial, True
-        highs = highspy.Highs()
+        highs: Any = highspy.Highs()
         options = {"output_flag": False, "solver": "simplex", "presolve": "off", "time_limit": max(seconds, 0.0)}
         for name, value in options.items():
             highs.setOptionValue(name, value)
-        try:
-            self._load(highs)
-        except OverflowError:  # beyond floating point, so the exact method does all the work
-            return self.artificial, True
+        self._load(highs)
         highs.run()
         status, basis = highs.getBasicVariables()
         if status != highspy.HighsStatus.kOk:
@@ -109,20 +111,21 @@ class _Program:
         return basis.tolist(), highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
 
     def _load(self, highs: Any) -> None:
-        """Rows and the cost are scaled to entries of at most 1, which changes no basis."""
+        """Columns, then rows, the target and the cost are scaled to entries of at most 1, which changes no basis."""
+        sizes = [max(map(abs, column.values()), default=1) for column in self.columns]
+        scaled = (map(truediv, c.values(), repeat(size)) for c, size in zip(self.columns, sizes, strict=True))
+        entries = np.fromiter(map(float, chain.from_iterable(scaled)), float)
         starts = np.cumsum([0, *map(len, self.columns)], dtype=np.int32)
         rows = np.fromiter(chain(*self.columns), np.int32)
-        entries = np.fromiter(map(float, chain(*(column.values() for column in self.columns))), float)
         scale = np.zeros(len(self.names))
         np.maximum.at(scale, rows, abs(entries))
-        scale[scale == 0] = 1
-        target = np.fromiter(map(float, self.target), float) / scale
-        cost = np.fromiter(map(float, self.cost), float)
+        scale[scale < 1e-200] = 1
+        target = _to_unit(self.target) / scale
+        cost = _to_unit([c and rational(c) / size for c, size in zip(self.cost, sizes, strict=True)])
         lower = np.zeros(len(cost))
         lower[list(self.free)] = -inf
         highs.addRows(len(target), target, target, 0, [], [], [])
-        bounds = (lower, np.full(len(cost), inf))
-        highs.addCols(len(cost), cost / (abs(cost).max() or 1), *bounds, len(rows), starts, rows, entries / scale[rows])
+        highs.addCols(len(cost), cost, lower, np.full(len(cost), inf), len(rows), starts, rows, entries / scale[rows])
 
     def pivot_from(self, basis: list[int], optimal: bool, deadline: float) -> Solution | None:
         """The simplex method. Until the basis is feasible, the cost is the sum of its violations."""

@@ -1,0 +1,1 @@
+"""Games whose channel has infinitely many outputs, or irrational probabilities, in ball arithmetic."""

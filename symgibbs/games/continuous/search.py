@@ -1,0 +1,103 @@
+"""Finding an equilibrium: sketch its shape, solve its equations, and check it against every deviation."""
+
+from operator import mul
+from typing import NamedTuple
+
+from flint import arb
+
+from symgibbs.errors import PrecisionNotReached, Undefined
+from symgibbs.games.continuous.newton import newton, normalised
+from symgibbs.games.continuous.pieces import Arc
+from symgibbs.games.continuous.plans import Earnings, Plan, Setting, Stretch, without_slivers
+from symgibbs.games.continuous.responses import mended, where_beaten
+from symgibbs.games.continuous.sketch import sketch
+from symgibbs.games.finite import extreme_strategies
+
+MOST_SKETCHES = 8
+MOST_REPAIRS = 10
+
+
+class Found(NamedTuple):
+    plan: Plan
+    weights: list[arb]
+    earnings: list[Earnings]
+    unique: bool
+
+
+def equilibrium(setting: Setting) -> Found:
+    for _ in range(MOST_SKETCHES):
+        if found := _complete(setting, *sketch(setting)):
+            return found
+    raise PrecisionNotReached(
+        "no equilibrium could be confirmed; group the outputs into a table, which is solved exactly"
+    )
+
+
+def _complete(setting: Setting, plan: Plan, weights: list[arb]) -> Found | None:
+    """The equilibrium near a sketch, if a few changes of shape lead to it."""
+    tight = {j for j, weight in enumerate(weights) if weight > 0}
+    for _ in range(MOST_REPAIRS):
+        outcome = newton(setting, plan, weights, tight)
+        if len(kept := without_slivers(outcome.plan, setting.tolerance)) < len(plan):
+            plan, weights = kept, outcome.weights
+            continue
+        if not outcome.converged:
+            ratios = {j: outcome.weights[j] / weights[j] for j in tight if weights[j] > 0}
+            if not ratios[fading := min(ratios, key=ratios.__getitem__)] < 1e-6:
+                return None
+            weights = normalised([arb(0) if j == fading else weight for j, weight in enumerate(weights)])
+            tight.remove(fading)
+            continue
+        plan, weights = outcome.plan, outcome.weights
+        earnings = setting.earnings(plan)
+        played = min((earnings[j] for j in tight), key=lambda earned: earned.size)
+        signs = [setting.sign(term.value for term in earned.less(played)) for earned in earnings]
+        if min(signs) < 0:
+            tight.add(signs.index(-1))
+            continue
+        level = [j for j, sign in enumerate(signs) if sign == 0]
+        unique = outcome.determined and all(weights[j] > 0 for j in level)
+        if not unique:
+            weights, unique = _centre(setting, plan, weights, level)
+            tight |= set(level)
+        if not (witnesses := where_beaten(setting, plan, weights)):
+            return Found(plan, weights, earnings, unique)
+        plan = mended(setting, plan, weights, witnesses)
+        for piece, points in witnesses.items():
+            if isinstance(piece, Arc):
+                piece.add_points(points)
+    return None
+
+
+def _centre(setting: Setting, plan: Plan, weights: list[arb], level: list[int]) -> tuple[list[arb], bool]:
+    """The middle of the weights on these columns to which the plan is a best response, and whether they are alone."""
+    scales = [weights[j] if weights[j] > 0 else arb(1) for j in level]
+    forms = []
+    for piece, lower, upper, row in plan:
+        advantages = [setting.advantage(row, rival) for rival in range(len(setting.payoff))]
+        for densities in map(piece.densities, piece.samples(lower, upper)):
+            for advantage in advantages:
+                terms = [scale * densities[j] * advantage[j] for j, scale in zip(level, scales, strict=True)]
+                if any(term < 0 for term in terms):
+                    grain = max(map(abs, terms)) * setting.tolerance**2
+                    forms.append([int((term / grain).mid().floor().unique_fmpz()) + 2 for term in terms])
+    try:
+        masses = list(zip(*extreme_strategies(len(level), forms, []), strict=True))
+    except Undefined:  # there are none, so the plan is about to be mended
+        return weights, False
+    means = [mean if (mean := arb(sum(column))) > setting.tolerance else arb(0) for column in masses]
+    centre = dict(zip(level, map(mul, scales, means), strict=True))
+    unique = all(arb(max(column) - min(column)) < setting.tolerance for column in masses)
+    return normalised([centre.get(j, arb(0)) for j in range(len(weights))]), unique
+
+
+def best_response(setting: Setting, weights: list[arb]) -> Plan:
+    plan = [Stretch(p, *p.ends, setting.best_row(p, p.samples(*p.ends)[0], weights, 0)) for p in setting.pieces]
+    for _ in range(MOST_REPAIRS + len(setting.payoff)):
+        if not (witnesses := where_beaten(setting, plan, weights)):
+            return plan
+        outcome = newton(setting, mended(setting, plan, weights, witnesses), weights, ())
+        if not outcome.converged:
+            break
+        plan = without_slivers(outcome.plan, setting.tolerance)
+    raise PrecisionNotReached("the thresholds of the best response could not be confirmed")

@@ -1,0 +1,79 @@
+"""The questions that one asks of a game, answered exactly when its channel is a table."""
+
+from functools import partial
+from operator import mul
+from typing import Any
+
+from sympy import Expr, ImmutableMatrix, S
+
+from symgibbs.errors import InvalidInput
+from symgibbs.games.equilibrium import Equilibrium
+from symgibbs.games.exact import Number, Table, as_list, strategy
+from symgibbs.games.finite import FiniteGame, Saddle
+from symgibbs.numerics.arithmetic import to_sympy
+
+
+class TableSolver:
+    """With no channel there is a single output, and Player 1's strategy is one probability vector, not a list of them."""
+
+    def __init__(self, payoff: Table, channel: Table | None) -> None:
+        self.observes = channel is not None
+        self.game = FiniteGame(payoff, channel or [[1]] * len(payoff[0]))
+
+    def solve(self, game: Any, digits: int) -> Equilibrium:
+        saddle = self.game.saddle()
+        value = to_sympy(saddle.value)
+        return Equilibrium(
+            game=game,
+            value=value,
+            gain=value - game.nash_value if self.observes else S.Zero,
+            player1=self._shown(saddle.player1),
+            player2=tuple(map(to_sympy, saddle.player2)),
+            gap=S.Zero,
+            digits=digits,
+            find_joint_law=partial(self._joint_law, saddle.player1, saddle.player2),
+            find_unique=saddle.is_unique,
+            find_range=partial(_ranges, saddle),
+        )
+
+    def best_response(self, player2: list[Number], digits: int) -> Any:
+        best = [scores.index(max(scores)) for scores in self.game.scores(player2)]
+        return self._shown([[int(i == row) for i in range(len(self.game.payoff))] for row in best])
+
+    def best_rows(self, player2: list[Number]) -> Any:
+        tops = [(max(scores), scores) for scores in self.game.scores(player2)]
+        rows = tuple(tuple(i for i, score in enumerate(scores) if score == top) for top, scores in tops)
+        return rows if self.observes else rows[0]
+
+    def cost(self, player2: list[Number], digits: int) -> Expr:
+        return to_sympy(sum(map(max, self.game.scores(player2))))
+
+    def expected_payoff(self, player1: Any, player2: list[Number], digits: int) -> Expr:
+        pairs = zip(self._read(player1), self.game.scores(player2), strict=True)
+        return to_sympy(sum(sum(map(mul, mix, scores)) for mix, scores in pairs))
+
+    def joint_law(self, player1: Any, player2: list[Number], digits: int) -> ImmutableMatrix:
+        return self._joint_law(self._read(player1), player2)
+
+    def _joint_law(self, player1: Table, player2: list[Number]) -> ImmutableMatrix:
+        columns = list(zip(player2, self.game.channel, strict=True))
+        rows = zip(*player1, strict=True)
+        return ImmutableMatrix([[to_sympy(p * sum(map(mul, law, row))) for p, law in columns] for row in rows])
+
+    def _shown(self, player1: Table) -> Any:
+        mixes = tuple(tuple(map(to_sympy, mix)) for mix in player1)
+        return mixes if self.observes else mixes[0]
+
+    def _read(self, player1: Any) -> Table:
+        size, outputs = len(self.game.payoff), len(self.game.outputs)
+        if not self.observes:
+            return [strategy(player1, size, "Player 1's strategy")]
+        if len(mixes := as_list(player1, "Player 1's strategy")) != outputs:
+            raise InvalidInput(
+                f"Player 1's strategy has {len(mixes)} rows, but needs one for each of {outputs} outputs"
+            )
+        return [strategy(mix, size, f"Player 1's strategy at output {y}") for y, mix in enumerate(mixes)]
+
+
+def _ranges(saddle: Saddle) -> tuple[tuple[Expr, Expr], ...]:
+    return tuple((to_sympy(least), to_sympy(most)) for least, most in saddle.ranges())
