@@ -1,0 +1,74 @@
+"""From a statement to its linear program."""
+
+from fractions import Fraction
+from typing import Any
+
+from sympy import Add, Basic, Eq, Expr, Mul, S, Symbol
+
+from symgibbs.core.shannon import Form, Terms, independences, linear_form, relations, sides
+from symgibbs.language.binding import Node
+from symgibbs.proving.shannon.program import BLOCK, Known, Multiplier, Program, Vector
+
+
+class Reading:
+    """A statement's gap and hypotheses as vectors. The source of what is known is (multiplier, relation), or None."""
+
+    def __init__(self, statement: Any, joint: Basic) -> None:
+        self.joint = joint
+        self.factors: dict[Expr, int] = {S.One: 0}
+        self.gap = linear_form(sides(statement), joint)
+        listed = [(relation, independences(relation, joint)) for relation in relations(statement.given)]
+        self.independences = tuple(dict.fromkeys(part for _, parts in listed for part in parts or ()))
+        self.forms = {relation: linear_form(sides(relation), joint) for relation, parts in listed if parts is None}
+
+    @property
+    def keys(self) -> list[tuple[Expr, int]]:
+        return list(dict.fromkeys(key for form in (self.gap, *self.forms.values()) for key in form))
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether divergences, integrals or products of entropies occur."""
+        return any(factor.has(Node) for factor, _ in self.keys)
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the program sees all of it: scalars occur only as real unknowns, with rational coefficients."""
+        return all(f is S.One or (not mask and isinstance(f, Symbol) and not f.is_integer) for f, mask in self.keys)
+
+    def program(self) -> Program:
+        target, multipliers = self._vector(self.gap), self._multipliers()
+        known = [
+            Known(self._times(m.value, sides(relation)), isinstance(relation, Eq), (m.value, relation))
+            for relation in self.forms
+            for m in multipliers
+            if m.nonnegative or isinstance(relation, Eq)
+        ]
+        for factor, row in self.factors.items():
+            known += [Known(vector, False, None) for vector in _bounds(factor, row)]
+        return Program(target, tuple(known), self.independences, multipliers)
+
+    def _multipliers(self) -> tuple[Multiplier, ...]:
+        """1, the symbolic coefficients of entropies, and the scalar hypotheses on them, such as 1 − a ≥ 0."""
+        factors = list(dict.fromkeys(f for f, mask in self.keys if mask and f is not S.One and not f.has(Node)))
+        signs = {S.One: True} | {factor: bool(factor.is_nonnegative) for factor in factors}
+        signs |= {-factor: True for factor in factors if factor.is_nonpositive}
+        for relation, form in self.forms.items():
+            if factors and all(not mask and factor in (S.One, *factors) for factor, mask in form):
+                signs[Add(*(sign * side for sign, side in sides(relation)))] = True
+            signs |= {1 / factor: True for factor, mask in form if mask and factor.is_positive}
+        return tuple(Multiplier(value, self._times(S.One, [(1, value)]), sign) for value, sign in signs.items())
+
+    def _times(self, multiplier: Expr, terms: Terms) -> Vector:
+        return self._vector(linear_form([(a, Mul(multiplier, term, evaluate=False)) for a, term in terms], self.joint))
+
+    def _vector(self, form: Form) -> Vector:
+        return {self.factors.setdefault(f, len(self.factors) * BLOCK) + mask: a for (f, mask), a in form.items()}
+
+
+def _bounds(factor: Expr, row: int) -> list[Vector]:
+    """What is plainly non-negative: a scalar of known sign, and the distance from a constant to a near fraction."""
+    bounds = [{row: sign} for sign in (1, -1) if (sign * factor).is_nonnegative]
+    if row and factor.is_number and factor.is_real and not factor.has(Node):
+        near, margin = Fraction(str(factor.evalf(20))), Fraction(1, 10**15)
+        bounds += [{row: sign, 0: margin * abs(near) - sign * near} for sign in (1, -1)]
+    return bounds

@@ -1,0 +1,107 @@
+"""The search for a short proof: small families of sets first, and all of Shannon's inequalities last."""
+
+from collections.abc import Iterator
+from time import monotonic
+from typing import Any
+
+from symgibbs.proving.shannon.candidates import all_terms, elemental_terms, lattice, uncrossed, with_prefixes
+from symgibbs.proving.shannon.program import BLOCK, Known, Program, Term
+from symgibbs.simplex import find_solution
+
+Proof = list[tuple[Any, Term | Known]]
+"""Weights, with what they multiply."""
+
+MAX_VARIABLES = 16
+"""With more variables, after those that always occur together are merged, nothing is tried."""
+
+MAX_COMPLETE = 12
+"""Up to this many, or when the statement's sets generate no more sets than these have, every proof is in reach."""
+
+SMALL_LATTICE = 32
+MAX_FAMILY = 600
+MAX_TERMS = 5000
+
+
+class GaveUp(Exception):
+    """The search stopped before it had tried all of Shannon's inequalities. The message says why."""
+
+
+def find_proof(program: Program, deadline: float) -> Proof | None:
+    """A proof, on the statement's own variables, or None if Shannon's inequalities give none."""
+    projected = program.projected()
+    for view in [program] if projected.independences == program.independences else [projected, program]:
+        merged = view.merged()
+        if (size := len(merged.blocks)) > MAX_VARIABLES:
+            raise GaveUp(f"it has {size} random variables, and the limit is {MAX_VARIABLES}; split it into lemmas")
+        try:
+            proof = _search(merged, deadline)
+        except GaveUp:
+            if view is program:
+                raise
+            continue
+        if proof is not None:
+            return [(weight, merged.original(part) if isinstance(part, Term) else part) for weight, part in proof]
+    return None
+
+
+def _search(program: Program, deadline: float) -> Proof | None:
+    if program.tight is None:
+        return None
+    for terms in _candidates(program):
+        if (proof := _solve(program, terms, deadline)) is not None:
+            return _shortened(program, proof, deadline)
+        if monotonic() > deadline:
+            raise GaveUp("the time ran out before all of Shannon's inequalities were tried; allow more seconds")
+    return None
+
+
+def _candidates(program: Program) -> Iterator[list[Term]]:
+    """Lists of terms, of which the last has a proof if there is any."""
+    own, size = program.own_sets | program.closed_sets, len(program.blocks)
+    if small := lattice(own, size, SMALL_LATTICE):
+        yield all_terms(program, small)
+        return
+    for family in _families(own, size):
+        if len(family) <= MAX_FAMILY and len(terms := all_terms(program, family)) <= MAX_TERMS:
+            yield terms
+    if (members := lattice(own, size, 2**MAX_COMPLETE)) is None:
+        raise GaveUp(f"no short proof was found, and the full search has a limit of {MAX_COMPLETE} random variables")
+    yield elemental_terms(program, members)
+
+
+def _families(own: frozenset[int], size: int) -> Iterator[frozenset[int]]:
+    yield own
+    yield with_prefixes(own, size)
+    if len(own) <= MAX_FAMILY:
+        yield uncrossed(own)
+
+
+def _solve(program: Program, terms: list[Term], deadline: float) -> Proof | None:
+    """The combination of least total weight, which is a sparse one."""
+    parts: list[Term | Known] = [*program.known, *terms]
+    if program.equality:
+        parts = [part for part in parts if part.vanishes]
+    columns = [program.column(part) if isinstance(part, Term) else part.vector for part in parts]
+    signed = [(1, part) for part in parts] + [(-1, part) for part in parts if part.vanishes]
+    columns += [{row: -a for row, a in c.items()} for c, part in zip(columns, parts, strict=True) if part.vanishes]
+    costs = [_cost(part) for _, part in signed]
+    solution = find_solution(columns, program.target, costs, seconds=deadline - monotonic())
+    return None if solution is None else [(signed[k][0] * x, signed[k][1]) for k, x in solution.values.items()]
+
+
+def _cost(part: Term | Known) -> int:
+    """A term that vanishes often shares its step with others. Of two terms, the one with fewer variables is plainer."""
+    if isinstance(part, Known):
+        return 200
+    return (100 if part.vanishes else 200) + (part.first | part.second).bit_count()
+
+
+def _shortened(program: Program, proof: Proof, deadline: float) -> Proof:
+    """Solve again among the sets that the proof passes through, where terms merge by the chain rule."""
+    while len(proof) > 2:
+        rows = (row % BLOCK for _, part in proof if isinstance(part, Term) for row in program.column(part))
+        shorter = _solve(program, all_terms(program, program.own_sets.union(rows)), deadline)
+        if shorter is None or len(shorter) >= len(proof):
+            break
+        proof = shorter
+    return proof
