@@ -19,11 +19,11 @@ _MODULES = {
     "language.divergences": "KL FDivergence Renyi TotalVariation ChiSquared SquaredHellinger JensenShannon "
     "MutualInformation LautumInformation",
     "language.generators": "DivergenceGenerator Slope Conjugate ConjugateSlope FGibbs FNormaliser",
-    "language.concrete": "Finite Channel",
+    "language.concrete": "Finite Channel Table",
     "language.references": "Lebesgue Counting",
     "language.laws": "Normal Exponential Gamma Beta Laplace Uniform Cauchy Bernoulli Binomial Poisson Geometric Law",
     "language.statements": "Identity Inequality Optimum",
-    "language.random_variables": "random_variables Entropy Information Markov Independent",
+    "language.random_variables": "random_variables Entropy Information Markov Independent LawOf",
     "numerics.digits": "evaluate",
     "proving.discovery": "express",
     "games.game": "ZeroSumGame",

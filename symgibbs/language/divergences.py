@@ -5,7 +5,7 @@ from typing import Any
 from sympy import Abs, Basic, Expr, Ne, Or, log, sqrt
 
 from symgibbs.language.binding import Over, apply, fresh_point
-from symgibbs.language.concrete import require_probability
+from symgibbs.language.concrete import probability_binder
 from symgibbs.language.derived import Functional
 from symgibbs.language.generators import as_generator
 from symgibbs.language.integrals import RN, Expect, InfiniteUnless
@@ -114,7 +114,7 @@ class MutualInformation(Functional):
 
     @staticmethod
     def define(W: MeasureExpr, over: Over) -> Expr:
-        require_probability(over.measure, "MutualInformation")
+        over = probability_binder(over, "MutualInformation")
         return Expect(KL(W, Mixture(W, over)), over)
 
 
@@ -125,5 +125,5 @@ class LautumInformation(Functional):
 
     @staticmethod
     def define(W: MeasureExpr, over: Over) -> Expr:
-        require_probability(over.measure, "LautumInformation")
+        over = probability_binder(over, "LautumInformation")
         return Expect(KL(Mixture(W, over), W), over)

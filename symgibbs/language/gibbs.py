@@ -27,6 +27,7 @@ class Gibbs(DerivedMeasure):
     """The probability measure of density proportional to exp(−lam·h) with respect to Q."""
 
     notation = r"P^{\left($h, $over_measure, $lam\right)}"
+    has_unit_mass = True
 
     @staticmethod
     def define(h: Expr, over: Over, lam: Expr) -> MeasureExpr:

@@ -3,7 +3,7 @@
 from sympy import Basic, Expr
 
 from symgibbs.language.binding import Over, fresh, leaves, substitute
-from symgibbs.language.concrete import require_probability
+from symgibbs.language.concrete import probability_binder
 from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import Expect
 from symgibbs.language.terms import MeasureExpr, shared_space
@@ -14,7 +14,7 @@ class Variance(Functional):
 
     @staticmethod
     def define(f: Expr, over: Over) -> Expr:
-        require_probability(over.measure, "Variance")
+        over = probability_binder(over, "Variance")
         mean = Expect(f, over)
         return Expect((f - mean) ** 2, over)
 
@@ -24,7 +24,7 @@ class Covariance(Functional):
 
     @staticmethod
     def define(f: Expr, g: Expr, over: Over) -> Expr:
-        require_probability(over.measure, "Covariance")
+        over = probability_binder(over, "Covariance")
         first, second = Expect(f, over), Expect(g, over)
         return Expect((f - first) * (g - second), over)
 
@@ -53,11 +53,11 @@ class ExpectedVariation(Functional):
 class GeneralizationError(Functional):
     """The mean risk on a fresh dataset minus that on the training set: `(L, (theta, A(z)), (z, PZ))`."""
 
-    notation = r"\overline{\overline{G}}\left($algorithm_measure, $over_measure\right)"
+    notation = r"\overline{\overline{G}}_{$risk}\left($algorithm_measure, $over_measure\right)"
 
     @staticmethod
     def define(risk: Expr, algorithm: Over, over: Over) -> Expr:
-        require_probability(over.measure, "GeneralizationError")
+        over = probability_binder(over, "GeneralizationError")
         training = Expect(risk, algorithm, over)
         taken = {*training.free, *leaves(over.variable), *leaves(algorithm.variable)}
         copies = {}

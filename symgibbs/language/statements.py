@@ -14,7 +14,7 @@ from symgibbs.language.measures import ProbabilityMeasure
 from symgibbs.language.printable import term
 from symgibbs.language.regularity import Regularity
 from symgibbs.language.services import service
-from symgibbs.language.terms import Condition, MeasureExpr, as_number, shared_space
+from symgibbs.language.terms import Condition, MeasureExpr, as_number, recently_written, shared_space
 
 STATUSES = ("proved", "conditional", "refuted", "undecided")
 MAX_DEPTH = 100
@@ -22,6 +22,9 @@ MAX_DEPTH = 100
 
 class Statement(Node, Basic):
     """The arguments are the claim's own parts, then the almost-everywhere binder, the hypotheses and the labels."""
+
+    parts: tuple[str, ...]
+    written: tuple[Expr, ...] = ()
 
     @classmethod
     def _assemble(
@@ -32,7 +35,10 @@ class Statement(Node, Basic):
         everywhere = almost_everywhere is None or almost_everywhere == Tuple()
         binder = Tuple() if everywhere else as_binder(almost_everywhere)
         parts = (*claim, binder, Tuple(*dict.fromkeys(_hypotheses(given))))
-        return Basic.__new__(cls, *map(_exact, parts), *(Str(str(text or "")) for text in (name, source, expect)))
+        labels = (Str(str(text or "")) for text in (name, source, expect))
+        statement = Basic.__new__(cls, *map(_exact, parts), *labels)
+        statement.written = tuple(recently_written)
+        return statement
 
     @property
     def almost_everywhere(self) -> Over | None:
@@ -56,9 +62,10 @@ class Statement(Node, Basic):
 
     def but(self, **changes: Any) -> Any:
         """A copy with some parts changed: `statement.but(given=[...], name="...")`."""
-        return type(self)(**{**dict(zip(self.parts, self.args, strict=True)), **changes})
-
-    parts: tuple[str, ...]
+        parts = {**dict(zip(self.parts, self.args, strict=True)), "given": list(self.given)}
+        copy = type(self)(**{**parts, **changes})
+        copy.written = self.written
+        return copy
 
     def assuming(self, *hypotheses: Basic) -> Any:
         """The statement with more hypotheses."""
@@ -107,14 +114,8 @@ class _Comparison(Statement):
 
 def _binder_first(given: Any, almost_everywhere: Any) -> tuple[Any, Any]:
     """sympy rebuilds a statement from `args`, where the binder stands before the hypotheses that it does not bind."""
-    rebuilt = isinstance(almost_everywhere, Tuple) and (isinstance(given, Over) or given == Tuple())
-    return (
-        (almost_everywhere, given) if rebuilt and _holds_hypotheses(almost_everywhere) else (given, almost_everywhere)
-    )
-
-
-def _holds_hypotheses(items: Tuple) -> bool:
-    return not any(isinstance(item, MeasureExpr) for item in items)
+    rebuilt = isinstance(given, Over) or (given == Tuple() and isinstance(almost_everywhere, Tuple))
+    return (almost_everywhere, given) if rebuilt and isinstance(given, Basic) else (given, almost_everywhere)
 
 
 class Identity(_Comparison):

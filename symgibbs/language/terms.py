@@ -1,7 +1,7 @@
 """The two kinds of term, measures and numbers, with the operators that combine measures."""
 
+from collections import deque
 from functools import cached_property
-from itertools import count
 from typing import Any, NoReturn
 
 from mpmath.libmp import prec_to_dps
@@ -14,7 +14,8 @@ from symgibbs.language.printable import term
 from symgibbs.language.services import service
 from symgibbs.language.spaces import SpaceExpr, common_space
 
-_serial_numbers = count()
+recently_written: deque["Quantity"] = deque(maxlen=64)
+"""Python builds terms from left to right, and sympy forgets their order. This keeps it, for printing alone."""
 
 
 class Quantity(Node, Expr):
@@ -22,10 +23,9 @@ class Quantity(Node, Expr):
 
     is_commutative = True
     is_number = False
-    written_at = 0
 
     def __init__(self, *arguments: Any) -> None:
-        self.written_at = next(_serial_numbers)  # Python builds terms from left to right: the author's order
+        recently_written.append(self)
 
     def doit(self, **hints: Any) -> Expr:
         """A closed form, where there is one."""

@@ -1,0 +1,111 @@
+"""Certificates: the gap of a statement, written as a sum of things that are known to be non-negative."""
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any, ClassVar, NamedTuple
+
+from sympy import Add, Basic, Eq, Expr, Ge, Mul, Sum, Tuple
+from sympy.core.relational import Relational
+
+from symgibbs.core import densities, reading, support
+from symgibbs.core.scope import AlmostEverywhere, Scope
+from symgibbs.language.binding import Over
+from symgibbs.language.measures import Joint
+from symgibbs.language.statements import Inequality
+from symgibbs.language.derived import Functional
+from symgibbs.language.integrals import Expect
+from symgibbs.language.terms import MeasureExpr
+
+
+class Fact(Functional):
+    """A quantity that is non-negative whenever its requirements hold. Each subclass is trusted."""
+
+    reason: ClassVar[str]
+
+    def validate(self) -> None:
+        """Search builds many facts and reads few, so the definition waits until it is needed."""
+
+    def is_sound(self) -> bool:
+        """A requirement that is not a relation, such as the convexity of a function."""
+        return True
+
+    @property
+    def tight(self) -> str | None:
+        """When it is zero, in words."""
+        return None
+
+    @property
+    def zero_only_if(self) -> tuple[MeasureExpr, MeasureExpr] | None:
+        """Two measures that are equal whenever it is zero."""
+        return None
+
+
+class Summand(NamedTuple):
+    """weight · term. The term is a hypothesis, or is built from `Fact`s by sums, products and integrals.
+
+    An identity may be proved as two inequalities: the summands that are `converse` then add up to rhs − lhs.
+    """
+
+    weight: Expr
+    term: Basic
+    converse: bool = False
+
+    @property
+    def value(self) -> Expr:
+        return self.weight * (reading.gap(self.term) if isinstance(self.term, Relational) else self.term)
+
+    @property
+    def vanishes(self) -> bool:
+        return isinstance(self.term, Eq)
+
+
+class Lemma(Fact):
+    """larger − smaller, shown by a certificate of its own, for almost every point of `binders`.
+
+    Once checked, it is a hypothesis for what follows: a summand of weight 0 serves to settle a side condition.
+    """
+
+    reason = "the bound shown first"
+
+    @staticmethod
+    def define(larger: Expr, smaller: Expr, summands: Tuple, binders: Tuple) -> Expr:
+        return larger - smaller
+
+    def is_sound(self) -> bool:
+        return False  # never a term of a sum: `check` adds its claim to the hypotheses
+
+    @property
+    def certificate(self) -> tuple[Summand, ...]:
+        return tuple(Summand(*summand) for summand in self.args[2])
+
+    @property
+    def claim(self) -> Basic:
+        return AlmostEverywhere(Ge(*self.args[:2], evaluate=False), *self.args[3])
+
+    def statement(self, given: Iterable[Basic]) -> Inequality:
+        binders = reversed(self.args[3].args)
+        over = reduce(lambda outer, inner: Over((outer.variable, inner.variable), Joint(inner.measure, outer)), binders) if self.args[3] else None
+        return Inequality(self.args[0], ">=", self.args[1], list(given), over)
+
+
+def is_valid(summand: Summand, relations: list[Basic], scope: Scope) -> bool:
+    """Whether the summand is non-negative; whether it is zero, if it is an equation."""
+    if isinstance(summand.term, Relational):
+        assumed = summand.term in relations and summand.term.rel_op != "!="
+        return assumed and (summand.vanishes or is_nonnegative(summand.weight, scope))
+    return is_nonnegative(summand.weight, scope) and is_nonnegative(summand.term, scope)
+
+
+def is_nonnegative(term: Any, scope: Scope) -> bool:
+    if isinstance(term, Fact):
+        return term.is_sound() and all(reading.holds(condition, scope) for condition in term.requirements)
+    if isinstance(term, Add | Mul) and term.has(Fact):
+        plain = term.func(*(part for part in term.args if not part.has(Fact)))
+        return all(is_nonnegative(part, scope) for part in (plain, *(p for p in term.args if p.has(Fact))))
+    if isinstance(term, Expect):
+        by_parts = all(is_nonnegative(term.integrand, inner) for inner in densities.inside(term.binders, scope))
+    elif isinstance(term, Sum):
+        by_parts = is_nonnegative(reading.as_integral(term), scope)
+    else:
+        by_parts = isinstance(term, Mul) and all(is_nonnegative(factor, scope) for factor in term.args)
+    return by_parts or support.level(reading.number(term, scope), scope.where) >= support.NONNEGATIVE

@@ -1,0 +1,166 @@
+"""The one place where a statement is accepted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from time import process_time
+from typing import Any
+
+from sympy import Basic, Eq, Expr
+
+from symgibbs.core import algebra, densities, hypotheses, infinity, reading, regularity, support
+from symgibbs.core.atoms import Poly, Unsupported, World, as_poly, atoms_of, minus
+from symgibbs.core.certificate import Fact, Lemma, Summand, is_valid
+from symgibbs.core.scope import Ledger, Need, Scope
+from symgibbs.language.binding import leaves, substitute
+from symgibbs.language.laws import NamedLaw
+from symgibbs.language.measures import Measure
+from symgibbs.language.references import Counting
+from symgibbs.language.spaces import Point
+from symgibbs.language.statements import Identity, Inequality, Optimum, Statement
+from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr
+
+SECONDS = 5.0
+
+
+@dataclass
+class Outcome:
+    statement: Statement
+    certificate: Sequence[Summand]
+    closes: bool = False  # the algebra works out, if every side condition is granted
+    needs: tuple[Need, ...] = ()
+    hints: tuple[Need, ...] = ()
+    obstacle: str = ""
+    lemmas: list["Outcome"] = field(default_factory=list)
+
+    @property
+    def holds(self) -> bool:
+        return self.closes and not self.needs
+
+    @property
+    def missing(self) -> tuple[Basic, ...]:
+        return tuple(dict.fromkeys(need.condition for need in self.needs))
+
+    @cached_property
+    def regularity(self) -> tuple[Basic, ...]:
+        own = regularity.conditions(self.statement, [summand.value for summand in self.certificate])
+        return regularity.distinct([*own, *(condition for lemma in self.lemmas for condition in lemma.regularity)])
+
+
+def check(statement: Statement, certificate: Sequence[Summand] = (), deadline: float | None = None) -> Outcome:
+    """Whether the statement holds under its hypotheses and the outcome's regularity. May raise `OutOfTime`."""
+    deadline = process_time() + SECONDS if deadline is None else deadline
+    outcome = _attempt(statement, certificate, deadline, unfold_laws=False)
+    if not outcome.closes and statement.has(NamedLaw):
+        unfolded = _attempt(statement, certificate, deadline, unfold_laws=True)
+        return unfolded if unfolded.holds else outcome
+    return outcome
+
+
+def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, unfold_laws: bool) -> Outcome:
+    outcome = Outcome(statement, certificate)
+    try:
+        statement = without_aliases(statement)
+        for lemma in [summand.term for summand in certificate if isinstance(summand.term, Lemma)]:
+            shown = _attempt(lemma.statement(statement.given), lemma.certificate, deadline, unfold_laws)
+            if not shown.holds:
+                return Outcome(outcome.statement, certificate, shown.closes, shown.needs, shown.hints, shown.obstacle)
+            outcome.lemmas.append(shown)
+            statement = statement.assuming(lemma.claim)
+        certificate = [summand for summand in certificate if not isinstance(summand.term, Lemma)]
+        scopes = enter(statement, deadline, unfold_laws)
+        outcome.closes = all([_closes(statement, certificate, scope) for scope in scopes])  # noqa: C419  all needs count
+        for ledger in [scope.ledger for scope in scopes[:1]]:
+            outcome.needs, outcome.hints = tuple(ledger.missing), tuple(ledger.hints)
+            _refuse_mixed_domains(ledger)
+    except Unsupported as obstacle:
+        outcome.closes, outcome.obstacle = False, str(obstacle)
+    return outcome
+
+
+def without_aliases(statement: Any) -> Any:
+    """The statement with M in place of each named measure that a hypothesis equates to M."""
+    for hypothesis in statement.given:
+        for name, value in (hypothesis.args, hypothesis.args[::-1]) if isinstance(hypothesis, Eq) else ():
+            bound = {symbol for symbol in value.free_symbols if isinstance(symbol, Point)}
+            if isinstance(name, Measure) and name not in value.free_symbols and not bound and not isinstance(statement, Optimum):
+                return without_aliases(substitute(statement.but(given=[h for h in statement.given if h != hypothesis]), {name: value}))
+    return statement
+
+
+def enter(statement: Any, deadline: float, unfold_laws: bool = False) -> list[Scope]:
+    """The scopes in which the sides are compared: one, unless they are compared at each of a list of points."""
+
+    def start() -> list[Scope]:
+        scope = Scope(World(deadline).everywhere, Ledger(unfold_laws=unfold_laws), {})
+        hypotheses.assume_all(statement.given, scope)
+        over = statement.almost_everywhere
+        return [scope] if over is None else [inner for _, _, inner in densities.draws(over, scope)] or [scope]
+
+    scopes = start()
+    claim = statement.inequality if isinstance(statement, Optimum) else statement
+    if isinstance(claim, Inequality) and len(scopes) == 1:
+        _remainder(claim.larger, claim.smaller, (), scopes[0])
+        needs = scopes[0].ledger.missing
+        if any(need.condition.has(AbsolutelyContinuous) for need in needs):
+            (lenient,) = start()
+            if infinity.assume_finite(claim.larger, claim.smaller, lenient, lambda: start()[0]):
+                return [lenient]
+    return scopes
+
+
+def _refuse_mixed_domains(ledger: Ledger) -> None:
+    for function, domains in ledger.domains.items():
+        if len(domains) > 1 and not ledger.constrained.isdisjoint((function, Counting)):
+            raise Unsupported(f"{function} is read on several spaces, so what holds on one may fail on another")
+
+
+def _closes(statement: Any, certificate: Sequence[Summand], scope: Scope) -> bool:
+    if isinstance(statement, Optimum):
+        return _closes(statement.inequality, certificate, scope) and _is_only_optimiser(statement, certificate, scope)
+    if isinstance(statement.lhs, MeasureExpr):
+        return equal_measures(statement.lhs, statement.rhs, scope)
+    relations = hypotheses.relations_of(statement.given) if certificate else []
+    if not all(is_valid(summand, relations, scope) for summand in certificate):
+        return False
+    if isinstance(statement, Inequality):
+        return support.level(_remainder(statement.larger, statement.smaller, certificate, scope), scope.where) > 0
+    if all(summand.vanishes and not summand.converse for summand in certificate):
+        return algebra.is_zero(_remainder(statement.lhs, statement.rhs, certificate, scope), scope.where)
+    directions = ((statement.lhs, statement.rhs, False), (statement.rhs, statement.lhs, True))
+    return all(
+        support.level(_remainder(larger, smaller, [s for s in certificate if s.converse == converse], scope), scope.where)
+        for larger, smaller, converse in directions
+    )
+
+
+def _remainder(larger: Expr, smaller: Expr, certificate: Sequence[Summand], scope: Scope) -> Poly:
+    taken = reading.total(reading.number(part, scope) for part in (smaller, *(s.value for s in certificate)))
+    return minus(reading.number(larger, scope), taken)
+
+
+def equal_measures(first: MeasureExpr, second: MeasureExpr, scope: Scope) -> bool:
+    """Their densities agree."""
+    differences = [
+        (minus(as_poly(densities.density(first, point, inner)), as_poly(densities.density(second, point, inner))), inner)
+        for point, inner in densities.points(first + second, scope)
+    ]
+    return all(algebra.is_zero(difference, inner.where) for difference, inner in differences)
+
+
+def _is_only_optimiser(optimum: Optimum, certificate: Sequence[Summand], scope: Scope) -> bool:
+    """The optimiser is feasible, and the gap is positive at every other measure."""
+    world, variable = scope.world, optimum.variable
+    others = optimum.but(given=[h for h in optimum.given if variable not in h.free_symbols])
+    feasible = [reading.unit_mass(optimum.at), *(substitute(h, {variable: optimum.at}) for h in optimum.given if h not in others.given)]
+    for inner in enter(Identity(0, 0, others.given, optimum.almost_everywhere), world.deadline):
+        reading.number(optimum.inequality.rhs, inner)
+        if not all(reading.holds(condition, inner) for condition in feasible):
+            return False
+        scope.ledger.missing += inner.ledger.missing
+    return any(
+        support.level(reading.number(weight, scope), scope.where) == support.POSITIVE
+        and any(first == variable and equal_measures(second, optimum.at, scope) for first, second in (pair, pair[::-1]))
+        for weight, term, _ in certificate
+        if isinstance(term, Fact) and (pair := term.zero_only_if)
+    )

@@ -1,0 +1,121 @@
+"""Hypotheses, turned into rules of support and bounds on signs. One that cannot be read soundly is not used."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from sympy import Basic, Eq, Gt, Lt, Ne, Symbol
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+
+from symgibbs.core import algebra, densities, reading, support
+from symgibbs.core.atoms import (
+    INTEGRAL, SYMBOL, Atom, Bound, Poly, Rule, Unsupported, atoms_of, minus, scaled, single,
+)  # fmt: skip
+from symgibbs.core.scope import AlmostEverywhere, Scope, is_free_point
+from symgibbs.errors import InvalidInput
+from symgibbs.language.derived import Functional
+from symgibbs.language.integrals import InfiniteUnless
+from symgibbs.language.spaces import Point
+from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, Quantity
+
+
+def relations_of(given: Iterable[Basic]) -> list[Basic]:
+    """The hypotheses, with those such as `Markov` spelled out, and with what a finite bound on a divergence implies."""
+    relations = [relation for hypothesis in given for relation in getattr(hypothesis, "relations", [hypothesis])]
+    for relation in [r for r in relations if isinstance(r, Relational) and not isinstance(r, Ne)]:
+        smaller, larger = (relation.lhs, relation.rhs) if isinstance(relation, Eq) else (relation.lts, relation.gts)
+        while isinstance(smaller, Functional):
+            smaller = smaller.definition
+        if isinstance(smaller, InfiniteUnless) and not larger.has(Quantity) and (not larger.is_infinite or isinstance(relation, Lt | Gt)):
+            relations.append(smaller.condition)
+    return relations
+
+
+def assume_all(given: Iterable[Basic], scope: Scope) -> None:
+    """One hypothesis may be needed to read another, so those that fail are tried again."""
+    pending = sorted(relations_of(given), key=lambda h: (h.has(MeasureExpr), not isinstance(h, Eq), not isinstance(h, AbsolutelyContinuous)))
+    while pending:
+        unread = [hypothesis for hypothesis in pending if not _try_to_assume(hypothesis, scope)]
+        pending = unread if len(unread) < len(pending) else []
+    for bound in list(scope.world.bounds):
+        if not bound.premises and support.level(scaled(bound.gap, -1), scope.where) + bound.strict >= support.POSITIVE:
+            raise _contradiction(given)
+
+
+def _contradiction(given: Iterable[Basic]) -> InvalidInput:
+    return InvalidInput(f"the hypotheses {', '.join(map(str, given))} are contradictory; drop or correct one of them")
+
+
+def _try_to_assume(hypothesis: Any, scope: Scope) -> bool:
+    points = sorted((symbol for symbol in hypothesis.free_symbols if isinstance(symbol, Point)), key=str)
+    for symbol in points:
+        point, scope = scope.new_point(densities.sort_of(symbol.space, scope))
+        scope = scope.bind(symbol, point)._replace(quantified=scope.quantified | point.variables)
+    ledger = scope.ledger
+    hypothesis, *binders = hypothesis.args if isinstance(hypothesis, AlmostEverywhere) else [hypothesis]
+    try:
+        learned = [fact for inner in densities.inside(binders, scope) for fact in _learn(hypothesis, inner._replace(premises=[]))]
+    except Unsupported:
+        return False
+    finally:
+        readable = not ledger.missing and not ledger.hints
+        for record in (ledger.missing, ledger.hints, ledger.cache):
+            record.clear()
+    for fact in learned if readable else ():
+        scope.world.assume(fact)
+    if readable and isinstance(hypothesis, Eq) and not points and not binders:
+        _solve(learned[0].gap, scope)
+    if points or binders:
+        ledger.constrained.update(applied.func for applied in hypothesis.atoms(AppliedUndef))
+    if not isinstance(hypothesis, Lt | Gt | Ne):
+        ledger.pinned.update(symbol for symbol in hypothesis.free_symbols if isinstance(symbol, Symbol))
+    return readable
+
+
+def continuity_rules(condition: AbsolutelyContinuous, scope: Scope, fixed: frozenset[Atom] = frozenset()) -> list[Rule]:
+    rules = []
+    for p, q, inner in densities.compared(condition.measure, condition.reference, scope):
+        premises = inner.where.facts.union(atoms_of(p[1]), scope.premises or ())
+        if p[0] and not q[0] and not premises:
+            raise _contradiction([condition])
+        variables = [v for atom in (*premises, *atoms_of(q[1])) for v in atom.variables if not is_free_point(v)]
+        if p[0]:
+            rules.append(Rule(frozenset(variables) - fixed, premises, frozenset(atoms_of(q[1]))))
+    return rules
+
+
+def _learn(hypothesis: Any, scope: Scope) -> list[Any]:
+    if isinstance(hypothesis, AbsolutelyContinuous):
+        return continuity_rules(hypothesis, scope)
+    if not isinstance(hypothesis, Relational) or isinstance(hypothesis.lhs, MeasureExpr):
+        reading.unsupported(hypothesis)
+    gap = reading.number(reading.gap(hypothesis), scope)
+    premises, strict = scope.where.facts.union(scope.premises or ()), isinstance(hypothesis, Lt | Gt | Ne)
+    where = scope.where.given(premises)
+    variables = scope.quantified.union(*(point.variables for point in scope.points.values()))
+    coefficient, monomial = algebra.factor(gap, where)
+    if strict and not coefficient and not premises and not scope.ledger.missing:
+        raise _contradiction([hypothesis])
+    sides = () if isinstance(hypothesis, Ne) else (1, -1) if isinstance(hypothesis, Eq) else (1,)
+    bounds = [Bound(variables, premises, scaled(algebra.tidy(gap, where), side), strict) for side in sides]
+    return [*bounds, *([Rule(variables, premises, frozenset(atoms_of(monomial)))] if strict else [])]
+
+
+def _solve(zero: Poly, scope: Scope) -> None:
+    """From an equation, the value of a symbol or an integral that occurs in it once, alone."""
+    world = scope.world
+    for monomial, coefficient in sorted(zero.items(), reverse=True):
+        atom, exponent = monomial[0] if len(monomial) == 1 else (None, 0)
+        if atom is None or exponent != 1 or atom.kind not in (SYMBOL, INTEGRAL) or (atom.kind == SYMBOL and not isinstance(atom.label.name, Symbol)):
+            continue
+        value = minus(single(atom), scaled(zero, 1 / Fraction(coefficient)))
+        if atom.kind == INTEGRAL and any(value_term for value_term in value):
+            continue  # other equations between integrals are used through certificates
+        if not any(atom == other or atom in other.free for term in value for other, _ in term):
+            if sign := support.sign(atom, scope.where):
+                world.assume(Bound(frozenset(), frozenset(), scaled(value, sign), support.nonzero(atom, scope.where)))
+            world.values[atom] = value
+            for key in [key for key in world.memo if isinstance(key, tuple) and isinstance(key[0], Atom)]:
+                del world.memo[key]
+            return

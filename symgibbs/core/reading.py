@@ -1,0 +1,291 @@
+"""What the primitive numbers mean. Reading one records each condition without which it is undefined or infinite."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any, NoReturn
+
+import sympy
+from sympy import (
+    Abs, Add, Basic, Derivative, Eq, Expr, Ge, Gt, Le, Max, Min, Mul, Ne, Or, Pow, S, Subs, Sum, Symbol, Tuple, exp, log,
+)  # fmt: skip
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+
+from symgibbs.core import algebra, densities, derivatives, integration, optimisers, renaming, support
+from symgibbs.core.atoms import (
+    FUNCTION, ONE, SYMBOL, TUPLE, VALUE, VARIABLE, Atom, Bound, Leaf, Poly, Term, Unsupported, accumulate, as_constant,
+    as_poly, atoms_of, constant, minus, raised, scaled, single, times, whole,
+)  # fmt: skip
+from symgibbs.core.scope import AlmostEverywhere, Need, Scope
+from symgibbs.language.binding import Over, fresh, fresh_point, leaves, substitute
+from symgibbs.language.derived import Functional
+from symgibbs.language.integrals import RN, Expect, InfiniteUnless
+from symgibbs.language.measures import Dirac
+from symgibbs.language.references import Indices
+from symgibbs.language.spaces import Coordinate, Point, SampleSpace, SpaceExpr, space_of
+from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, Quantity
+
+# Functions of which nothing is used but that they are defined: everywhere, or for positive arguments.
+TOTAL = (sympy.sin, sympy.cos, sympy.atan, sympy.erf, sympy.erfc, sympy.sign, sympy.floor, sympy.ceiling)
+ON_POSITIVES = (sympy.gamma, sympy.beta, sympy.loggamma)
+AS_EXPONENTIALS = (sympy.sinh, sympy.cosh, sympy.tanh)
+
+
+def unsupported(what: object) -> NoReturn:
+    raise Unsupported(f"the prover cannot read {what}")
+
+
+def total(polys: Iterable[Poly]) -> Poly:
+    result: Poly = {}
+    for poly in polys:
+        accumulate(result, poly)
+    return result
+
+
+def number(expr: Any, scope: Scope) -> Poly:
+    match expr:
+        case sympy.Rational():
+            return constant(whole(Fraction(expr.p, expr.q)))
+        case Symbol() | Coordinate():
+            value = point(expr, scope)
+            if not scope.quantified.isdisjoint(value.variables):
+                unsupported(f"a hypothesis on every value of {expr}")
+            return renaming.as_number(value)
+        case Add():
+            return total(number(term, scope) for term in expr.args)
+        case Mul():
+            return _product(expr.args, scope)
+        case Pow():
+            return _power(expr.base, expr.exp, scope)
+        case Quantity():
+            return scope.once(expr, None, lambda near: _quantity(expr, near))
+        case exp():
+            return algebra.exp(number(expr.exp, scope), scope.where)
+        case log():
+            return _log(expr.args[0], scope, scope)
+        case Abs():
+            return as_poly(algebra.magnitude(factored(expr.args[0], scope), scope.where))
+        case Max() | Min():
+            first, second = expr.args[0], expr.func(*expr.args[1:])
+            return number((first + second + (1 if isinstance(expr, Max) else -1) * Abs(first - second, evaluate=False)) / 2, scope)
+        case Sum():
+            return _sum(expr, scope)
+        case Derivative() | Subs():
+            return _derivative(expr, scope) if isinstance(expr, Derivative) else _at_value(expr, scope)
+        case AppliedUndef():
+            scope.ledger.domains.setdefault(expr.func, set()).add(tuple(_domain(a, scope) for a in expr.args))
+            return function(_declared(expr.func, expr), expr.args, scope)
+    if expr is S.Exp1:
+        return algebra.exp(ONE, scope.where)
+    if isinstance(expr, sympy.NumberSymbol):
+        return single(scope.world.atom(SYMBOL, _declared(expr, expr)))
+    if isinstance(expr, AS_EXPONENTIALS):
+        return number(expr.rewrite(exp, deep=False), scope)
+    if isinstance(expr, ON_POSITIVES):
+        for argument in expr.args:
+            require(Gt(argument, 0, evaluate=False), scope)
+        positive = not isinstance(expr, sympy.loggamma)
+        return function(Leaf(expr.func.__name__, int(positive), positive), expr.args, scope)
+    return function(Leaf(expr.func.__name__), expr.args, scope) if isinstance(expr, TOTAL) else unsupported(expr)
+
+
+def factored(expr: Expr, scope: Scope) -> Term:
+    return algebra.factor(number(expr, scope), scope.where)
+
+
+def function(label: Leaf, arguments: Iterable[Basic], scope: Scope) -> Poly:
+    return single(scope.world.atom(FUNCTION, label, tuple(point(argument, scope) for argument in arguments)))
+
+
+def _declared(name: Any, expr: Expr) -> Leaf:
+    sign = 1 if expr.is_nonnegative else -1 if expr.is_nonpositive else 0
+    return Leaf(name, sign, expr.is_zero is False)
+
+
+def _domain(argument: Basic, scope: Scope) -> Any:
+    if isinstance(argument, Tuple):
+        return tuple(_domain(part, scope) for part in argument)
+    over = next((over for over in scope.binders if argument in leaves(over.variable)), None)
+    return space_of(argument) or (over and (over.measure.space if over.variable == argument else over))
+
+
+def point(expr: Any, scope: Scope) -> Atom:
+    world = scope.world
+    if isinstance(expr, Tuple):
+        return world.atom(TUPLE, parts=tuple(point(part, scope) for part in expr))
+    if isinstance(expr, Symbol) and expr in scope.points:
+        return scope.points[expr]
+    if isinstance(expr, Point):
+        names = (("free", expr, k) for k in range(10**6))
+        sort = densities.sort_of(expr.space, scope)
+        return renaming.new_point(sort, lambda own: world.atom(VARIABLE, (next(names), own)), world)
+    if isinstance(expr, Symbol):
+        atom = world.atom(SYMBOL, _declared(expr, expr))
+        if expr.is_integer and expr.is_positive:
+            world.assume(Bound(frozenset(), frozenset(), minus(single(atom), ONE), False))
+        return renaming.as_point(world.values[atom], scope.where) if atom in world.values else world.atom(VALUE, body=single(atom))
+    if isinstance(expr, Coordinate):
+        return _coordinate(expr, scope)
+    return renaming.as_point(number(expr, scope), scope.where)
+
+
+def _coordinate(expr: Coordinate, scope: Scope) -> Atom:
+    sample, index = point(expr.point, scope), point(expr.index, scope)
+    position = as_constant(dict(index.body)) if index.kind == VALUE else None
+    if sample.kind == TUPLE and position in range(1, len(sample.parts) + 1):
+        return sample.parts[int(position or 0) - 1]
+    space: SpaceExpr | None = space_of(expr.point)
+    if sample.kind == TUPLE or not isinstance(space, SampleSpace):
+        unsupported(f"the coordinate {expr}")
+    if index.kind == VALUE and not index.variables and (expr.index.is_integer or position in range(10**6)):
+        for gap in (expr.index - 1, space.size - expr.index):
+            if not support.level(number(gap, scope), scope.where):
+                scope.need(Ge(gap, 0, evaluate=False))
+    elif not integration.is_index(index) or index.label[1][1] != densities.size_atom(space.size, scope):
+        unsupported(f"the index of {expr}, which is not known to be one of 1, ..., {space.size}")
+    return renaming.coordinate(sample, index, densities.sort_of(space.base, scope), scope.world)
+
+
+def _product(factors: tuple[Expr, ...], scope: Scope) -> Poly:
+    """0·log 0 = 0, so the argument of a logarithm may vanish where the other factors do."""
+    logarithms = [f for f in factors if isinstance(f.as_base_exp()[0], log) and f.as_base_exp()[1].is_Integer and f.as_base_exp()[1] > 0]
+    result = ONE
+    for factor in factors:
+        if factor not in logarithms:
+            result = times(result, number(factor, scope))
+    alive = scope.given(atoms_of(algebra.factor(result, scope.where)[1])) if logarithms else scope
+    for logarithm, exponent in (factor.as_base_exp() for factor in logarithms):
+        value = _log(logarithm.args[0], scope, alive if result else None)
+        for _ in range(exponent):
+            result = times(result, value)
+    return result
+
+
+def _log(argument: Expr, scope: Scope, alive: Scope | None) -> Poly:
+    """The logarithm must be defined on `scope`, and finite on `alive`."""
+    term = factored(argument, scope)
+    if support.term_sign(term, scope.where) <= 0 or (alive and not support.nonzero_term(term, alive.where)):
+        scope.need(Gt(argument, 0, evaluate=False))
+    return algebra.log(term, scope.where.given(atoms_of(term[1]))) if term[0] else {}
+
+
+def _power(base: Expr, exponent: Expr, scope: Scope) -> Poly:
+    term, order = factored(base, scope), algebra.tidy(number(exponent, scope), scope.where)
+    fixed = as_constant(order)
+    signed = (fixed is not None and fixed.denominator == 1) or support.term_sign(term, scope.where) > 0
+    may_vanish = fixed > 0 if fixed is not None else support.level(order, scope.where) == support.POSITIVE
+    if not (signed and (may_vanish or support.nonzero_term(term, scope.where))):
+        scope.need((Ge if may_vanish else Ne if signed else Gt)(base, 0, evaluate=False))
+    return algebra.power(term, order, scope.where)
+
+
+def as_integral(expr: Sum) -> Expr:
+    """The outermost sum as an integral over 1, ..., n."""
+    *inner, (index, first, last) = expr.limits
+    body, size = Sum(expr.function, *inner) if inner else expr.function, last - first + 1
+    if not (size.is_integer and size.is_positive and first.is_integer):
+        unsupported(f"a sum from {first} to {last}, which may be empty or infinite")
+    shifted = fresh(index, size.free_symbols | first.free_symbols)
+    return Expect(substitute(body, {index: shifted + first - 1}), (shifted, Indices(size)))
+
+
+def _sum(expr: Sum, scope: Scope) -> Poly:
+    return number(as_integral(expr), scope)
+
+
+def _derivative(expr: Derivative, scope: Scope) -> Poly:
+    value = number(expr.expr, scope)
+    for symbol, order in expr.variable_count:
+        if not isinstance(symbol, Symbol) or not order.is_Integer:
+            unsupported(f"a derivative in {symbol}")
+        (atom, *others) = point(symbol, scope).free or [None]
+        closed_range = symbol.is_integer or (atom is not None and atom.kind == SYMBOL and atom.label.sign and not atom.label.nonzero)
+        if atom is None or others or atom.kind != SYMBOL or number(symbol, scope) != single(atom) or closed_range or atom.label.name in scope.ledger.pinned:
+            unsupported(f"a derivative in {symbol}, which may not be free to move both ways")
+        for _ in range(order):
+            value = derivatives.differentiate(value, atom, scope.where)
+    return value
+
+
+def _at_value(expr: Subs, scope: Scope) -> Poly:
+    """The body is read for every real number of the value's sign."""
+    inner, values = scope, {}
+    for symbol, value in zip(expr.variables, expr.point, strict=True):
+        sign = next((s for s in (1, -1) if support.level(number(s * value, scope), scope.where) == support.POSITIVE), 0)
+        atom = scope.world.atom(SYMBOL, Leaf(scope.world.unique(), sign, sign != 0))
+        inner, values[atom] = inner.bind(symbol, scope.world.atom(VALUE, body=single(atom))), point(value, scope)
+    return renaming.substitute(number(expr.expr, inner), values, scope.world)
+
+
+def _quantity(expr: Any, scope: Scope) -> Poly:
+    match expr:
+        case Functional():
+            for condition in expr.requirements:
+                require(condition, scope)
+            return number(expr.definition, scope)
+        case Expect():
+            return _nested_integral(expr.integrand, expr.binders, scope)
+        case InfiniteUnless():
+            require(expr.condition, scope)
+            return number(expr.value, scope)
+        case RN():
+            return _ratio(expr, scope)
+    return optimisers.number(expr, scope)
+
+
+def _nested_integral(integrand: Expr, binders: tuple[Over, ...], scope: Scope) -> Poly:
+    if not binders:
+        return number(integrand, scope)
+    return densities.integral(binders[-1], lambda inner: _nested_integral(integrand, binders[:-1], inner), scope)
+
+
+def _ratio(expr: RN, scope: Scope) -> Poly:
+    """p/q where q ≠ 0. Elsewhere it is an unknown number, since a statement must hold for every version."""
+    require(expr.measure << expr.reference, scope)
+    at = point(expr.point, scope)
+    p, q = densities.density(expr.measure, at, scope), densities.density(expr.reference, at, scope)
+    for measure in (expr.measure, expr.reference):
+        densities.refuse_singular(measure, at, [p, q], scope)
+    quotient = times(as_poly(p), as_poly(algebra.term_power(q, -1, scope.where)))
+    if densities.has_mass(q, at, scope):
+        return quotient
+    scope.ledger.hints.append(Need(Dirac(expr.point) << expr.reference, scope.binders))
+    symbols = sorted((s for s in expr.free if isinstance(s, Symbol)), key=str)
+    version = function(Leaf(scope.world.unique(), sign=1), symbols, scope)
+    return total([quotient, version, scaled(version, -1, raised(q[1], 0)) if q[0] else {}])
+
+
+def gap(relation: Relational) -> Expr:
+    """The larger side minus the smaller."""
+    return relation.rhs - relation.lhs if isinstance(relation, Le | sympy.Lt) else relation.lhs - relation.rhs
+
+
+def holds(condition: Basic, scope: Scope) -> bool:
+    if isinstance(condition, AbsolutelyContinuous):
+        return densities.is_dominated(condition, scope)
+    if isinstance(condition, AlmostEverywhere):
+        relation, *binders = condition.args
+        return all(holds(relation, inner) for inner in densities.inside(binders, scope))
+    if isinstance(condition, Or):
+        return any(holds(part, scope) for part in sorted(condition.args, key=lambda c: not c.is_Relational))
+    if not isinstance(condition, Relational):
+        return condition is S.true
+    value = number(gap(condition), scope)
+    if isinstance(condition, Eq):
+        return algebra.is_zero(value, scope.where)
+    if isinstance(condition, Ne):
+        return support.nonzero_term(algebra.factor(value, scope.where), scope.where)
+    return support.level(value, scope.where) >= (support.NONNEGATIVE if isinstance(condition, Ge | Le) else support.POSITIVE)
+
+
+def require(condition: Basic, scope: Scope) -> None:
+    if not holds(condition, scope):
+        scope.need(condition)
+
+
+def unit_mass(measure: MeasureExpr) -> Basic:
+    return Eq(Expect(1, (fresh_point(measure.space, measure), measure)), 1, evaluate=False)
+
+
+def require_unit_mass(measure: MeasureExpr, scope: Scope) -> None:
+    require(unit_mass(measure), scope)

@@ -1,0 +1,103 @@
+"""What is known at a place in a statement, and the record of what reading it there requires."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from sympy import Basic, Symbol, Tuple
+
+from symgibbs.core import renaming
+from symgibbs.core.atoms import TUPLE, VARIABLE, Atom, Unsupported, Where, World
+from symgibbs.language.binding import Over, as_binder
+from symgibbs.language.terms import Condition
+
+Result = TypeVar("Result")
+
+
+class Need(NamedTuple):
+    """A condition that was not shown, with the binders around it. `Dirac(y) << Q` asks that the law of y be ≪ Q."""
+
+    condition: Basic
+    binders: tuple[Over, ...]
+
+
+class AlmostEverywhere(Condition):
+    """`AlmostEverywhere(relation, (y, M), ...)`: the relation holds for almost every y."""
+
+    def __new__(cls, relation: Basic, *binders: Any) -> Any:
+        return Basic.__new__(cls, relation, *map(as_binder, binders)) if binders else relation
+
+
+@dataclass
+class Ledger:
+    missing: list[Need] = field(default_factory=list)  # without these a side may be undefined or infinite
+    hints: list[Need] = field(default_factory=list)  # without these a derivative is read off its support
+    cache: dict[Hashable, Any] = field(default_factory=dict)
+    domains: dict[Any, set[Any]] = field(default_factory=dict)  # the spaces on which each function is read
+    constrained: set[Any] = field(default_factory=set)  # functions of which something is assumed at every point
+    pinned: set[Basic] = field(default_factory=set)  # symbols that the hypotheses may hold at one value alone
+    unfold_laws: bool = False
+
+
+def is_free_point(variable: Atom) -> bool:
+    """Whether it stands for a free point of the statement, which no binder and no rule may move."""
+    return isinstance(variable.label[0], tuple) and variable.label[0][0] == "free"
+
+
+class Scope(NamedTuple):
+    where: Where
+    ledger: Ledger
+    points: dict[Basic, Atom]
+    binders: tuple[Over, ...] = ()
+    depth: int = 0
+    quantified: frozenset[Atom] = frozenset()  # in a hypothesis: the variables for all of which it holds
+    premises: list[Atom] | None = None  # in a hypothesis: it speaks only of places where these are non-zero
+
+    @property
+    def world(self) -> World:
+        return self.where.world
+
+    def given(self, atoms: Iterable[Atom]) -> "Scope":
+        return self._replace(where=self.where.given(atoms))
+
+    def new_point(self, sort: Any) -> tuple[Atom, "Scope"]:
+        """Variables are named by their depth, so that equal integrands in different terms share their atoms."""
+        names = iter(range(self.depth, 10**6))
+        point = renaming.new_point(sort, lambda own: self.world.atom(VARIABLE, (f"v{next(names)}", own)), self.world)
+        return point, self._replace(depth=next(names))
+
+    def bind(self, variable: Basic, point: Atom) -> "Scope":
+        if not isinstance(variable, Tuple):
+            return self._replace(points={**self.points, variable: point})
+        if point.kind != TUPLE or len(point.parts) != len(variable):
+            raise Unsupported(f"{variable} does not have the shape of its measure's points")
+        scope = self
+        for symbol, part in zip(variable, point.parts, strict=True):
+            scope = scope.bind(symbol, part)
+        return scope
+
+    def under(self, over: Over, point: Atom) -> "Scope":
+        return self.bind(over.variable, point)._replace(binders=(over, *self.binders))
+
+    def need(self, condition: Basic) -> None:
+        self.ledger.missing.append(Need(condition, self.binders))
+
+    def once(self, term: Any, point: Atom | None, read: Callable[["Scope"], Result]) -> Result:
+        """Read a term once for each set of facts that bear on it."""
+        values = frozenset([(s, self.points[s]) for s in term.free if isinstance(s, Symbol) and s in self.points])
+        reached = frozenset[Atom]().union(*[value.variables for _, value in values], point.variables if point else ())
+        loose = {fact for fact in self.where.facts if not all(map(is_free_point, fact.variables))}
+        while near := {fact for fact in loose if not reached.isdisjoint(fact.variables)}:
+            loose -= near
+            reached = reached.union(*[fact.variables for fact in near])
+        key = (term, point, values, self.where.facts - loose)
+        ledger = self.ledger
+        if key in ledger.cache:
+            result, missing, hints = ledger.cache[key]
+            ledger.missing += missing
+            ledger.hints += hints
+        else:
+            before = len(ledger.missing), len(ledger.hints)
+            result = read(self._replace(where=Where(self.world, key[-1])))
+            ledger.cache[key] = result, *(list(dict.fromkeys(new)) for new in (ledger.missing[before[0] :], ledger.hints[before[1] :]))
+        return result

@@ -1,0 +1,2 @@
+def find_certificate(statement, outcome, deadline):
+    return None

@@ -1,0 +1,148 @@
+"""The search for a proof: as stated, or with the fewest hypotheses added."""
+
+from dataclasses import dataclass
+from time import process_time
+from typing import Any
+
+from sympy import Basic
+
+from symgibbs.core.atoms import OutOfTime
+from symgibbs.core.certificate import Summand
+from symgibbs.core.check import SECONDS, Outcome, check
+from symgibbs.errors import InvalidInput
+from symgibbs.language.binding import canonical
+from symgibbs.language.statements import Inequality, Statement
+from symgibbs.proving.certificates import find_certificate
+from symgibbs.proving.missing import complexity, suggestions
+
+MAX_ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`outcome` is the core's word on the statement with `missing` added."""
+
+    outcome: Outcome | None
+    missing: tuple[Basic, ...] = ()
+    reason: str = ""
+
+    @property
+    def proved(self) -> bool:
+        return self.outcome is not None and self.outcome.holds
+
+    @property
+    def certificate(self) -> tuple[Summand, ...]:
+        return tuple(self.outcome.certificate) if self.outcome and self.proved else ()
+
+    @property
+    def regularity(self) -> tuple[Basic, ...]:
+        return self.outcome.regularity if self.outcome and self.proved else ()
+
+
+def prove(statement: Statement, seconds: float = SECONDS) -> Attempt:
+    """A proof as stated, or else one that needs more hypotheses."""
+    started = process_time()
+    attempt = prove_as_stated(statement, seconds)
+    return attempt if attempt.proved else prove_with_more(statement, attempt, seconds - (process_time() - started))
+
+
+def prove_as_stated(statement: Statement, seconds: float = SECONDS) -> Attempt:
+    try:
+        return _attempt(statement, process_time() + seconds)
+    except OutOfTime:
+        return _out_of_time()
+
+
+def _out_of_time() -> Attempt:
+    return Attempt(None, reason="the search for a proof ran out of time; allow more with seconds=")
+
+
+def _attempt(statement: Statement, deadline: float) -> Attempt:
+    if shannon := _about_random_variables(statement, deadline):
+        if shannon.proved or shannon.reason:
+            return shannon
+    outcome = check(statement, (), deadline)
+    if not outcome.holds and not outcome.obstacle:
+        outcome = find_certificate(statement, outcome, deadline) or outcome
+    return Attempt(outcome, reason="" if outcome.holds else _explain(outcome))
+
+
+def _about_random_variables(statement: Statement, deadline: float) -> Attempt | None:
+    if not any(symbol.space.is_finite_set for symbol in statement.free if hasattr(symbol, "space")):
+        return None
+    try:
+        from symgibbs.proving.shannon import certify
+    except ImportError:
+        return None
+
+    found = certify(statement)
+    if isinstance(found, str):
+        return Attempt(None, reason=found)
+    return None if found is None else Attempt(check(statement, found, deadline))
+
+
+def _explain(outcome: Outcome) -> str:
+    if outcome.obstacle:
+        return outcome.obstacle
+    if outcome.needs:
+        return f"a side may be undefined or infinite: {outcome.missing[0]} was not shown"
+    if outcome.hints:
+        point, reference = outcome.hints[0].condition.args
+        return (
+            f"a derivative with respect to {reference} is read at {point.args[0]}, where it may be arbitrary; "
+            f"if the point is free, add almost_everywhere=({point.args[0]}, {reference})"
+        )
+    if isinstance(outcome.statement, Inequality):
+        return "no certificate was found that the gap is non-negative"
+    return "the two sides have different normal forms"
+
+
+def prove_with_more(statement: Statement, failed: Attempt, seconds: float = SECONDS) -> Attempt:
+    """Add what the core asks for until the proof goes through; then drop each addition that it can do without."""
+    deadline, attempt, added = process_time() + seconds, failed, list[Basic]()
+    try:
+        for _ in range(MAX_ROUNDS):
+            new = _next_hypotheses(statement.assuming(*added), attempt.outcome)
+            if not new:
+                return failed
+            added += new
+            attempt = _attempt(statement.assuming(*added), deadline)
+            if attempt.outcome and attempt.proved:
+                return _fewest(statement, added, attempt.outcome, deadline)
+    except OutOfTime:
+        return _out_of_time()
+    except InvalidInput:  # what was asked for contradicts what is given
+        pass
+    return failed
+
+
+def _next_hypotheses(statement: Any, outcome: Outcome | None) -> list[Basic]:
+    """Other conditions often follow from absolute continuity, so that is asked for first."""
+    known = {canonical(hypothesis) for hypothesis in statement.given} | _restatements(statement)
+    needs = () if outcome is None else outcome.needs
+    continuities = [need for need in needs if not need.condition.is_Relational]
+    for group in (continuities, needs, () if outcome is None else outcome.hints):
+        found = {canonical(h): h for need in dict.fromkeys(group) for h in suggestions(need)}
+        if new := [hypothesis for key, hypothesis in found.items() if key not in known]:
+            return new
+    return []
+
+
+def _restatements(statement: Any) -> set[Basic]:
+    """The claim itself is no hypothesis."""
+    if not isinstance(statement, Inequality):
+        return set()
+    from sympy import Ge, Gt
+
+    gap = statement.larger - statement.smaller
+    forms = [kind(*sides, evaluate=False) for kind in (Ge, Gt) for sides in ((gap, 0), (statement.larger, statement.smaller))]
+    return {canonical(form) for relation in forms for form in (relation, relation.reversed, relation.reversedsign)}
+
+
+def _fewest(statement: Statement, added: list[Basic], outcome: Outcome, deadline: float) -> Attempt:
+    for hypothesis in sorted(added, key=complexity, reverse=True):
+        others = [other for other in added if other != hypothesis]
+        without = check(statement.assuming(*others), outcome.certificate, deadline)
+        if without.holds:
+            added, outcome = others, without
+    return Attempt(outcome, tuple(added))

@@ -1,0 +1,136 @@
+"""`verify`: the prover's word and the evaluator's, joined into one verdict."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from time import process_time
+from typing import Any, NoReturn
+
+from sympy import Basic
+
+from symgibbs.errors import InternalError, InvalidInput
+from symgibbs.language.laws import NamedLaw
+from symgibbs.language.notation import plain
+from symgibbs.language.references import Counting, Lebesgue
+from symgibbs.language.services import service
+from symgibbs.language.statements import Statement
+from symgibbs.numerics import search
+from symgibbs.proving.prove import Attempt, prove_as_stated, prove_with_more
+
+SECONDS = 10.0
+
+
+@dataclass(eq=False)
+class Verdict:
+    """What is known of a statement. `status` is proved, conditional, refuted or undecided."""
+
+    statement: Any
+    status: str
+    attempt: Attempt = field(default=Attempt(None), repr=False)
+    counterexample: Any = None
+    checks: int = 0  # numerical instances on which the statement held
+    reason: str = ""
+    seconds: float = 0.0
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError('a verdict may be undecided, so it has no truth value; compare verdict.status == "proved"')
+
+    @property
+    def _is_shown(self) -> bool:
+        return self.status in ("proved", "conditional")
+
+    @property
+    def missing(self) -> tuple[Basic, ...]:
+        """The hypotheses to add, if the verdict is conditional."""
+        return self.attempt.missing if self._is_shown else ()
+
+    @property
+    def regularity(self) -> tuple[Basic, ...]:
+        """What the proof assumes beyond the hypotheses. All of it holds on finite spaces."""
+        return self.attempt.regularity if self._is_shown else ()
+
+    @property
+    def certificate(self) -> tuple[Any, ...]:
+        return self.attempt.certificate if self._is_shown else ()
+
+    @cached_property
+    def steps(self) -> Any:
+        """The proof, as a person would write it."""
+        if not self._is_shown:
+            return ()
+        return import_module("symgibbs.proving.steps").steps(self.statement.assuming(*self.missing), self.certificate)
+
+    @cached_property
+    def residual(self) -> Any:
+        """What is left of lhs − rhs, if the statement is not proved."""
+        return None if self._is_shown else service("simplify")(self.statement)
+
+    @cached_property
+    def repairs(self) -> list[Any]:
+        """Proved statements one small edit away from a refuted one, the likeliest first."""
+        return []
+
+    def latex(self, **options: Any) -> str:
+        return self.statement.latex(**options)
+
+    def _repr_markdown_(self) -> str:
+        return service("verdict_markdown")(self)
+
+    def __repr__(self) -> str:
+        lines = [self.status + (f": {self.reason}" if self.reason else "")]
+        lines += [f"  needs {plain(hypothesis)}" for hypothesis in self.missing]
+        lines += [f"  assumes {plain(condition)}" for condition in self.regularity]
+        if self.counterexample is not None:
+            lines += [f"  {line}" for line in str(self.counterexample).splitlines()]
+        if self.status == "undecided":
+            lines += [f"  left over: {plain(self.residual)}"] if self.residual else []
+            lines.append(f"  held on {self.checks} numerical instances, which proves nothing")
+        return "\n".join(lines)
+
+
+def verify(statement: Statement, *, seconds: float = SECONDS, seed: int = 0) -> Verdict:
+    """Prove or refute a statement within about `seconds` of processor time."""
+    if not seconds > 0:
+        raise InvalidInput(f"seconds={seconds!r} must be a positive number")
+    started = process_time()
+    verdict = _decide(statement, started + seconds, seed)
+    verdict.seconds = process_time() - started
+    return verdict
+
+
+def _decide(statement: Statement, deadline: float, seed: int) -> Verdict:
+    def share(part: float) -> float:
+        return max(deadline - process_time(), 0) * part
+
+    glance = search.cross_check(statement)
+    if glance.counterexample is not None:
+        return Verdict(statement, "refuted", counterexample=glance.counterexample)
+    attempt = prove_as_stated(statement, share(0.5))
+    if attempt.proved:
+        return _confirmed(statement, attempt, glance)
+    found = search.find_counterexample(statement, seed=seed, seconds=share(0.5))
+    if found.counterexample is not None:
+        return Verdict(statement, "refuted", counterexample=found.counterexample)
+    attempt = prove_with_more(statement, attempt, share(1))
+    if not attempt.proved:
+        return Verdict(statement, "undecided", checks=found.passed, reason=attempt.reason)
+    completed = statement.assuming(*attempt.missing)
+    if search.find_instance(completed.given) is None:
+        needed = ", ".join(map(plain, attempt.missing))
+        return Verdict(statement, "undecided", checks=found.passed, reason=f"it needs {needed}, which may be impossible")
+    return _confirmed(statement, attempt, search.cross_check(completed))
+
+
+def _confirmed(statement: Statement, attempt: Attempt, numbers: Any) -> Verdict:
+    """A proof becomes a verdict only if the evaluator agrees, and no regularity condition is known to fail."""
+    if numbers.counterexample is not None or numbers.undefined is not None:
+        instance = numbers.undefined if numbers.counterexample is None else numbers.counterexample
+        raise InternalError(
+            f"symgibbs proved {statement}, but it fails on this instance:\n{instance}\nPlease report this fault."
+        )
+    if statement.has(Lebesgue, Counting, NamedLaw):
+        known_to_fail = import_module("symgibbs.numerics.continuous").known_to_fail
+        if (failing := next(filter(known_to_fail, attempt.regularity), None)) is not None:
+            reason = f"the proof assumes {plain(failing)}, which fails"
+            return Verdict(statement, "undecided", checks=numbers.passed, reason=reason)
+    return Verdict(statement, "conditional" if attempt.missing else "proved", attempt, checks=numbers.passed)
