@@ -4,7 +4,7 @@ Player 1's problem is a linear program: maximise v over the strategies s(i|y), s
 Σ u[i][j] W[j][y] s(i|y) ≥ v for each column j. Its dual prices are an optimal strategy of Player 2.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import lcm
 from operator import mul, sub
@@ -38,23 +38,53 @@ class FiniteGame:
         """gains[y][i][j] / scale = u[i][j] W[j][y]."""
         self.largest = max(max(map(abs, row)) for row in rows) or 1
 
-    def scores(self, player2: list[Number]) -> Table:
-        """What each row earns from each output, against this strategy."""
+    def scores(self, player2: list[Number]) -> tuple[list[list[int]], int]:
+        """What each row earns from each output against this strategy, over a common denominator."""
         (weights,), scale = integers([player2])
-        return [[fmpq(sum(map(mul, gain, weights)), scale * self.scale) for gain in gains] for gains in self.gains]
+        return [[sum(map(mul, gain, weights)) for gain in gains] for gains in self.gains], scale * self.scale
 
     def saddle(self) -> "Saddle":
-        rows, count, outputs = len(self.payoff), len(self.channel), len(self.outputs)
-        # An output's equation is scaled like its gains, so that HiGHS tells the rows apart even for a rare output.
-        target = {count + y: self.largest * max(output) or 1 for y, output in enumerate(self.outputs)}
-        columns = [dict([*enumerate(gain), total]) for total in target.items() for gain in self.gains[total[0] - count]]
-        columns += [{j: -1} for j in range(count)] + [dict.fromkeys(range(count), -self.scale)]
+        count = len(self.channel)
+        choices = self._choices([range(len(self.payoff))] * len(self.outputs))
+        columns, target = self._equations(choices)
+        columns.append(dict.fromkeys(range(count), -self.scale))
         last = len(columns) - 1
         solution = _solved(minimise(columns, target, [0] * last + [-1], free=[last]))
-        player1 = [[solution.values.get(y * rows + i, 0) for i in range(rows)] for y in range(outputs)]
-        player2 = [solution.prices[j] * self.scale for j in range(count)]
-        tight = [j for j in range(count) if outputs * rows + j not in solution.values]
-        return Saddle(self, -solution.cost, player1, player2, tight)
+        value, player2 = -solution.cost, [solution.prices[j] * self.scale for j in range(count)]
+        if len(self.outputs) > 1 and not all(player2):
+            choices, solution = self._undominated(value, player2)
+        player1: Table = [[0] * len(self.payoff) for _ in self.outputs]
+        for k, (y, i) in enumerate(choices):
+            player1[y][i] = solution.values.get(k, 0)
+        return Saddle(
+            self, value, player1, player2, [j for j in range(count) if len(choices) + j not in solution.values]
+        )
+
+    def best_rows(self, player2: list[Number]) -> list[list[int]]:
+        tops = [(max(scores), scores) for scores in self.scores(player2)[0]]
+        return [[i for i, score in enumerate(scores) if score == top] for top, scores in tops]
+
+    def _undominated(self, value: fmpq, player2: list[fmpq]) -> tuple[list[tuple[int, int]], Solution]:
+        """Of the saddle strategies, one that makes the most of Player 2's mistakes."""
+        choices = self._choices(self.best_rows(player2))
+        columns, target = self._equations(choices)
+        target |= dict.fromkeys(range(len(player2)), value * self.scale)
+        return choices, _solved(
+            minimise(columns, target, [-sum(self.gains[y][i]) for y, i in choices] + [0] * len(player2))
+        )
+
+    def _choices(self, rows: Sequence[Sequence[int]]) -> list[tuple[int, int]]:
+        """The pairs (output, row). Of the rows that gain the same from an output, only the first is kept."""
+        firsts = {(y, *self.gains[y][i]): (y, i) for y, allowed in enumerate(rows) for i in reversed(allowed)}
+        return sorted(firsts.values())
+
+    def _equations(self, choices: list[tuple[int, int]]) -> tuple[list[dict[int, Any]], dict[int, Any]]:
+        """A variable s(i|y) for each choice (y, i), then a surplus for each column. An equation for each column, then
+        Σ s(i|y) = 1 for each output, scaled like its gains so that HiGHS tells the rows apart even if it is rare."""
+        count = len(self.channel)
+        target = {count + y: self.largest * max(output) or 1 for y, output in enumerate(self.outputs)}
+        columns = [dict([*enumerate(self.gains[y][i]), (count + y, target[count + y])]) for y, i in choices]
+        return columns + [{j: -1} for j in range(count)], target
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """The questions that one asks of a game, answered exactly when its channel is a table."""
 
 from functools import partial
+from itertools import chain
 from operator import mul
 from typing import Any
 
+from flint import fmpq
 from sympy import Expr, ImmutableMatrix, S
 
 from symgibbs.errors import InvalidInput
@@ -14,7 +16,7 @@ from symgibbs.numerics.arithmetic import to_sympy
 
 
 class TableSolver:
-    """With no channel there is a single output, and Player 1's strategy is one probability vector, not a list of them."""
+    """With no channel there is a single output, and Player 1's strategy is a single probability vector."""
 
     def __init__(self, payoff: Table, channel: Table | None) -> None:
         self.observes = channel is not None
@@ -37,20 +39,20 @@ class TableSolver:
         )
 
     def best_response(self, player2: list[Number], digits: int) -> Any:
-        best = [scores.index(max(scores)) for scores in self.game.scores(player2)]
-        return self._shown([[int(i == row) for i in range(len(self.game.payoff))] for row in best])
+        count = len(self.game.payoff)
+        return self._shown([[int(i == rows[0]) for i in range(count)] for rows in self.game.best_rows(player2)])
 
     def best_rows(self, player2: list[Number]) -> Any:
-        tops = [(max(scores), scores) for scores in self.game.scores(player2)]
-        rows = tuple(tuple(i for i, score in enumerate(scores) if score == top) for top, scores in tops)
+        rows = tuple(map(tuple, self.game.best_rows(player2)))
         return rows if self.observes else rows[0]
 
     def cost(self, player2: list[Number], digits: int) -> Expr:
-        return to_sympy(sum(map(max, self.game.scores(player2))))
+        scores, scale = self.game.scores(player2)
+        return to_sympy(fmpq(sum(map(max, scores)), scale))
 
     def expected_payoff(self, player1: Any, player2: list[Number], digits: int) -> Expr:
-        pairs = zip(self._read(player1), self.game.scores(player2), strict=True)
-        return to_sympy(sum(sum(map(mul, mix, scores)) for mix, scores in pairs))
+        scores, scale = self.game.scores(player2)
+        return to_sympy(sum(map(mul, chain(*self._read(player1)), chain(*scores))) / scale)
 
     def joint_law(self, player1: Any, player2: list[Number], digits: int) -> ImmutableMatrix:
         return self._joint_law(self._read(player1), player2)

@@ -1,22 +1,22 @@
 """Newton's method on the equations of an equilibrium whose shape is known.
 
-The unknowns are the thresholds and the logarithms of Player 2's positive weights. At each threshold the rows on its two
-sides earn the same, and the plan earns the same against all tight columns. Each equation is a sum of terms; it is solved
-as log(positive terms / negative terms) = 0, which is nearly linear even far in the tails. Redundant equations and
-unknowns, which ties bring, are found by pivoting and left alone.
+The unknowns are the thresholds and Player 2's positive weights. At each threshold the rows on its two sides earn the
+same, and the plan earns the same against all tight columns. Each equation is a sum of terms. It is first tried as
+log(positive terms / negative terms) = 0 in the logarithms of the weights, which is nearly linear far into the tails;
+then as it stands, which suits terms that nearly cancel or vanish. Redundant equations and unknowns, which ties bring,
+are found by pivoting and left alone.
 """
 
 from collections.abc import Collection
 from itertools import pairwise
+from operator import mul
 from typing import NamedTuple
 
 from flint import arb
 
 from symgibbs.games.continuous.plans import Plan, Setting, Term, thresholds
 
-MOST_STEPS = 40
-LOGARITHMIC_STEPS = 12
-"""After these, payoffs are equated as they are, since both sides of their equation may be on the way to zero."""
+MOST_STEPS = 24
 
 Unknown = tuple[str, int]
 
@@ -31,21 +31,31 @@ class Outcome(NamedTuple):
 
 def newton(setting: Setting, plan: Plan, weights: list[arb], tight: Collection[int]) -> Outcome:
     """With no tight columns, the weights stay as they are, and only the thresholds move."""
+    first = _iterate(setting, plan, weights, tight, logarithmic=True)
+    if first.converged:
+        return first
+    second = _iterate(setting, plan, weights, tight, logarithmic=False)
+    return second._replace(converged=all(weight >= 0 for weight in second.weights)) if second.converged else first
+
+
+def _iterate(setting: Setting, plan: Plan, weights: list[arb], tight: Collection[int], logarithmic: bool) -> Outcome:
     support = sorted((j for j in tight if weights[j] > 0), key=weights.__getitem__)
-    for step in range(MOST_STEPS):
+    for _ in range(MOST_STEPS):
         units = {("y", k): plan[k].piece.unit(plan[k].upper) for k in thresholds(plan)}
         units |= {("p", j): arb(1) for j in support[:-1]}
-        equations = [_balance(_indifference(setting, plan, weights, k), True) for k in thresholds(plan)]
+        equations = [_balance(_indifference(setting, plan, weights, k), logarithmic) for k in thresholds(plan)]
         if len(tight) > 1:
             earnings = sorted(map(setting.earnings(plan).__getitem__, tight), key=lambda earned: earned.size)
-            equations += [_balance(a.less(b), step < LOGARITHMIC_STEPS) for a, b in pairwise(earnings)]
+            equations += [_balance(a.less(b), logarithmic) for a, b in pairwise(earnings)]
         rows = [[*(e.derivatives.get(key, 0) * unit for key, unit in units.items()), e.value] for e in equations]
         if not all(arb(entry).is_finite() for row in rows for entry in row):
             break
         moves, residual = _solve(rows, setting.tolerance)
         keys = list(units)
         changes = {keys[n]: move * units[keys[n]] for n, move in moves.items()}
-        plan, weights = _moved(plan, changes), _reweighted(weights, changes)
+        shifts = [arb(changes.get(("p", j), 0)) for j in range(len(weights))]
+        weights = normalised([w * (s.exp() if logarithmic else 1 + s) for w, s in zip(weights, shifts, strict=True)])
+        plan = _moved(plan, changes)
         if all(abs(move) < setting.tolerance**2 for move in moves.values()):
             return Outcome(plan, weights, residual < setting.tolerance**2, len(moves) == len(units))
     return Outcome(plan, weights, converged=False)
@@ -53,12 +63,13 @@ def newton(setting: Setting, plan: Plan, weights: list[arb], tight: Collection[i
 
 def _indifference(setting: Setting, plan: Plan, weights: list[arb], k: int) -> list[Term]:
     piece, _, y, row = plan[k]
-    columns = zip(setting.advantage(row, plan[k + 1].row), weights, piece.densities(y), piece.slopes(y), strict=True)
-    terms = []
-    for j, (advantage, weight, density, slope) in enumerate(columns):
-        value = advantage * weight * density
-        terms.append(Term(value, {("y", k): value * slope, ("p", j): value}))
-    return terms
+    factors = map(mul, setting.advantage(row, plan[k + 1].row), weights)
+    return [
+        Term(factor * density, {("y", k): factor * derivative, ("p", j): factor * density})
+        for j, (factor, density, derivative) in enumerate(
+            zip(factors, piece.densities(y), piece.derivatives(y), strict=True)
+        )
+    ]
 
 
 def _balance(terms: list[Term], logarithmic: bool) -> Term:
@@ -106,10 +117,6 @@ def _moved(plan: Plan, changes: dict[Unknown, arb]) -> Plan:
                 y = end if regular else (end + (old - end) / 256).mid()
         plan[k], plan[k + 1] = plan[k]._replace(upper=y), plan[k + 1]._replace(lower=y)
     return plan
-
-
-def _reweighted(weights: list[arb], changes: dict[Unknown, arb]) -> list[arb]:
-    return normalised([weight * arb(changes.get(("p", j), 0)).mid().exp() for j, weight in enumerate(weights)])
 
 
 def normalised(weights: list[arb]) -> list[arb]:

@@ -6,12 +6,13 @@ mixture. On an `Arc` the ratios vary.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from flint import arb, ctx
-from sympy import Abs, Add, Expr, Max, Min, Piecewise, Poly, S, cancel, expand_mul, real_roots
+from sympy import Abs, Add, Expr, Max, Min, Piecewise, Poly, S, cancel, expand_mul, log, real_roots
 from sympy.core.relational import Relational
 
 from symgibbs.errors import InvalidInput, PrecisionNotReached
@@ -42,8 +43,7 @@ class Atom:
     def densities(self, y: arb) -> list[arb]:
         return self.totals
 
-    def slopes(self, y: arb) -> list[arb]:
-        """The derivatives of the log-densities."""
+    def derivatives(self, y: arb) -> list[arb]:
         return [arb(0)] * len(self.totals)
 
     def unit(self, y: arb) -> arb:
@@ -54,39 +54,54 @@ class Atom:
         return [lower]
 
 
+class Component(NamedTuple):
+    """A summand of the density of a column. Components of one `family` are proportional."""
+
+    column: int
+    source: Density
+    density: Callable[[arb], arb]
+    slope: Callable[[arb], arb]
+    family: int
+
+
 class Arc:
-    def __init__(self, lower: Expr, upper: Expr, parts: list[list[Density]], negligible: arb) -> None:
-        self.lower, self.upper, self.parts, self.negligible = lower, upper, parts, negligible
+    def __init__(self, lower: Expr, upper: Expr, laws: list[Law], negligible: arb) -> None:
+        self.lower, self.upper, self.count, self.negligible = lower, upper, len(laws), negligible
         self.ends = (value_of(lower).mid(), value_of(upper).mid())
+        self.components: list[Component] = []
+        self.families: dict[Expr, int] = {}
+        """Their numbers, by the derivative of their log-density."""
         inside = to_exact(between(*self.ends, arb(1) / 2))
-        formulas = [Add(*(_branch(part.formula, inside) for part in column)) for column in parts]
-        self.present = [j for j, formula in enumerate(formulas) if formula != 0]
-        self.log_slopes = [_log_slope(formula) for formula in formulas]
-        """Equal for columns whose densities are proportional."""
-        self._densities = [function_of(formula, Y) for formula in formulas]
-        self._slopes = [function_of(slope, Y) for slope in self.log_slopes]
+        for j, law in enumerate(laws):
+            for part in law.densities:
+                if part.lower <= lower and upper <= part.upper and (formula := _branch(part.formula, inside)) != 0:
+                    slope = _tidy(_log_slope(formula))
+                    family = self.families.setdefault(slope, len(self.families))
+                    self.components.append(Component(j, part, function_of(formula, Y), function_of(slope, Y), family))
         self.relative_slope = cache(self._relative_slope)
 
     def masses(self, points: list[arb]) -> list[list[arb]]:
-        totals = [[arb(0)] * len(self.parts) for _ in points[1:]]
-        for j in self.present:
-            for part in self.parts[j]:
-                for total, mass in zip(totals, part.masses(points), strict=True):
-                    total[j] += mass
-        return totals
+        return list(map(self._by_column, zip(*(c.source.masses(points) for c in self.components), strict=True)))
 
     def densities(self, y: arb) -> list[arb]:
-        return [density(y) for density in self._densities]
+        return self._by_column(c.density(y) for c in self.components)
 
-    def slopes(self, y: arb) -> list[arb]:
-        return [slope(y) for slope in self._slopes]
+    def derivatives(self, y: arb) -> list[arb]:
+        return self._by_column(c.density(y) * c.slope(y) for c in self.components)
+
+    def _by_column(self, values: Iterable[arb]) -> list[arb]:
+        totals = [arb(0)] * self.count
+        for component, value in zip(self.components, values, strict=True):
+            totals[component.column] += value
+        return totals
 
     def unit(self, y: arb) -> arb:
-        return (1 / sum(map(abs, self.densities(y) + self.slopes(y)))).mid()
+        return (1 / sum(c.density(y) + abs(c.slope(y)) for c in self.components)).mid()
 
-    def _relative_slope(self, j: int, k: int) -> Callable[[arb], arb]:
-        """The derivative of log(p_j/p_k). Balls would not see that its leading terms cancel."""
-        return function_of(_tidy(self.log_slopes[j] - self.log_slopes[k]), Y)
+    def _relative_slope(self, family: int, other: int) -> Callable[[arb], arb]:
+        """The derivative of the logarithm of their ratio. Balls would not see that its leading terms cancel."""
+        slopes = list(self.families)
+        return function_of(_tidy(slopes[family] - slopes[other]), Y)
 
     @cached_property
     def is_regular(self) -> tuple[bool, ...]:
@@ -94,10 +109,8 @@ class Arc:
         return tuple(end.is_finite() and self._is_accurate(end) for end in self.ends)
 
     def _is_accurate(self, y: arb) -> bool:
-        densities, slopes = self.densities(y), self.slopes(y)
-        return all(
-            densities[j].rad() < densities[j] * self.negligible / 256 and slopes[j].is_finite() for j in self.present
-        )
+        values = [(c.density(y), c.slope(y)) for c in self.components]
+        return all(density.rad() < density * self.negligible / 256 and slope.is_finite() for density, slope in values)
 
     @cached_property
     def grid(self) -> list[arb]:
@@ -184,11 +197,10 @@ def cut(laws: list[Law], negligible: arb) -> list[Piece]:
     pieces: list[Piece] = [Atom(y, y, [masses.get(y, arb(0)) for masses in atoms]) for y in sorted(points)]
     ends = {end for law in laws for part in law.densities for end in (part.lower, part.upper, *_kinks(part.formula))}
     for lower, upper in pairwise(sorted(ends)):
-        parts = [[part for part in law.densities if part.lower <= lower and upper <= part.upper] for law in laws]
-        arc = Arc(lower, upper, parts, negligible)
-        if len({arc.log_slopes[j] for j in arc.present}) > 1:
+        arc = Arc(lower, upper, laws, negligible)
+        if len(arc.families) > 1:
             pieces.append(arc)
-        elif arc.present:
+        elif arc.families:
             pieces.append(Atom(lower, upper, arc.masses(list(arc.ends))[0], arc))
     return pieces
 
@@ -214,7 +226,7 @@ def _length(law: Law, negligible: arb) -> int:
             return k
         left -= term(k)
     raise InvalidInput(
-        f"a law of the channel has not reached mass 1 after {MOST_ATOMS} points; group its outputs, or ask for fewer digits"
+        f"a law of the channel has not reached mass 1 after {MOST_ATOMS} points; group its outputs into a table"
     )
 
 
@@ -237,7 +249,13 @@ def _branch(formula: Expr, inside: Expr) -> Expr:
 
 
 def _log_slope(formula: Expr) -> Expr:
-    return _tidy(Add(*(factor.diff(Y) / factor for factor in formula.as_ordered_factors() if factor.has(Y))))
+    """The derivative of the logarithm, factor by factor, so that the exponentials cancel."""
+    if not formula.has(Y):
+        return S.Zero
+    if formula.is_Mul:
+        return Add(*map(_log_slope, formula.args))
+    base, exponent = formula.as_base_exp()
+    return base.diff(Y) / base if exponent == 1 else exponent.diff(Y) * log(base) + exponent * _log_slope(base)
 
 
 def _tidy(slope: Expr) -> Expr:

@@ -8,11 +8,12 @@ from operator import mul
 from flint import arb
 
 from symgibbs.errors import PrecisionNotReached
-from symgibbs.games.continuous.pieces import Arc, Atom, Piece
+from symgibbs.games.continuous.pieces import Arc, Atom, Component, Piece
 from symgibbs.games.continuous.plans import Plan, Setting, Stretch, joined
 
 MOST_CELLS = 20_000
 BISECTIONS = 40
+Factors = list[tuple[Component, arb]]
 Witnesses = dict[Piece, list[arb]]
 
 
@@ -38,10 +39,10 @@ def _positive_point(arc: Arc, factors: list[arb], samples: list[arb]) -> arb | N
     if not any(factor > 0 for factor in factors):
         return None
     merged = _merge_proportional(arc, factors, samples[0])
-    if all(factor <= 0 for factor in merged.values()):
+    if all(factor <= 0 for _, factor in merged):
         return None
     for y in samples:
-        if sum(_terms(arc, merged, y).values()) > 0:
+        if sum(_terms(merged, y).values()) > 0:
             return y
     cells = list(pairwise(samples))
     for _ in range(len(cells) + MOST_CELLS):
@@ -49,7 +50,7 @@ def _positive_point(arc: Arc, factors: list[arb], samples: list[arb]) -> arb | N
             return None
         lower, upper = cells.pop()
         middle = ((lower + upper) / 2).mid()
-        terms = _terms(arc, merged, middle)
+        terms = _terms(merged, middle)
         if sum(terms.values()) > 0:
             return middle
         if not _stays_negative(arc, merged, terms, lower, upper):
@@ -59,29 +60,28 @@ def _positive_point(arc: Arc, factors: list[arb], samples: list[arb]) -> arb | N
     )
 
 
-def _merge_proportional(arc: Arc, factors: list[arb], y: arb) -> dict[int, arb]:
-    """Columns with proportional densities become one, since their terms may cancel throughout."""
-    densities = arc.densities(y)
+def _merge_proportional(arc: Arc, factors: list[arb], y: arb) -> Factors:
+    """A factor for one component of each family, since the terms of a family may cancel throughout."""
     merged: dict[int, arb] = defaultdict(arb)
-    for j in arc.present:
-        if not factors[j].is_zero():
-            first = next(k for k in arc.present if arc.log_slopes[k] == arc.log_slopes[j])
-            merged[first] += factors[j] * densities[j] / densities[first]
-    return merged
+    firsts: dict[int, Component] = {}
+    for component in arc.components:
+        if not (factor := factors[component.column]).is_zero():
+            first = firsts.setdefault(component.family, component)
+            merged[first.family] += factor * component.density(y) / first.density(y)
+    return [(firsts[family], factor) for family, factor in merged.items()]
 
 
-def _terms(arc: Arc, factors: dict[int, arb], y: arb) -> dict[int, arb]:
-    densities = arc.densities(y)
-    return {j: factor * densities[j] for j, factor in factors.items()}
+def _terms(factors: Factors, y: arb) -> dict[int, arb]:
+    return {component.family: factor * component.density(y) for component, factor in factors}
 
 
-def _stays_negative(arc: Arc, factors: dict[int, arb], terms: dict[int, arb], lower: arb, upper: arb) -> bool:
+def _stays_negative(arc: Arc, factors: Factors, terms: dict[int, arb], lower: arb, upper: arb) -> bool:
     """Enclose the sum, divided by the density of its largest term, from its `terms` in the middle of the cell."""
     largest = min(terms, key=terms.__getitem__)
     cell, radius = lower.union(upper), (upper - lower) / 2
     highest, derivative = arb(0), arb(0)
-    for j, term in terms.items():
-        slope = arc.relative_slope(j, largest)(cell)
+    for family, term in terms.items():
+        slope = arc.relative_slope(family, largest)(cell)
         growth = (slope.abs_upper() * radius).exp()
         ends = (term * growth, term / growth)
         highest += ends[0].max(ends[1])
@@ -89,7 +89,7 @@ def _stays_negative(arc: Arc, factors: dict[int, arb], terms: dict[int, arb], lo
     if highest <= 0 or sum(terms.values()) + derivative.abs_upper() * radius <= 0:
         return True
     monotonic = derivative > 0 or derivative < 0
-    return monotonic and sum(_terms(arc, factors, upper if derivative > 0 else lower).values()) <= 0
+    return monotonic and sum(_terms(factors, upper if derivative > 0 else lower).values()) <= 0
 
 
 def mended(setting: Setting, plan: Plan, weights: list[arb], witnesses: Witnesses) -> Plan:

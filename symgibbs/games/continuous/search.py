@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flint import arb
 
 from symgibbs.errors import PrecisionNotReached, Undefined
-from symgibbs.games.continuous.newton import newton, normalised
+from symgibbs.games.continuous.newton import Outcome, newton, normalised
 from symgibbs.games.continuous.pieces import Arc
 from symgibbs.games.continuous.plans import Earnings, Plan, Setting, Stretch, without_slivers
 from symgibbs.games.continuous.responses import mended, where_beaten
@@ -25,8 +25,8 @@ class Found(NamedTuple):
 
 
 def equilibrium(setting: Setting) -> Found:
-    for _ in range(MOST_SKETCHES):
-        if found := _complete(setting, *sketch(setting)):
+    for attempt in range(MOST_SKETCHES):
+        if found := _complete(setting, *sketch(setting, attempt)):
             return found
     raise PrecisionNotReached(
         "no equilibrium could be confirmed; group the outputs into a table, which is solved exactly"
@@ -36,37 +36,47 @@ def equilibrium(setting: Setting) -> Found:
 def _complete(setting: Setting, plan: Plan, weights: list[arb]) -> Found | None:
     """The equilibrium near a sketch, if a few changes of shape lead to it."""
     tight = {j for j, weight in enumerate(weights) if weight > 0}
+    beaten_shapes = set()
     for _ in range(MOST_REPAIRS):
         outcome = newton(setting, plan, weights, tight)
-        if len(kept := without_slivers(outcome.plan, setting.tolerance)) < len(plan):
-            plan, weights = kept, outcome.weights
-            continue
-        if not outcome.converged:
-            ratios = {j: outcome.weights[j] / weights[j] for j in tight if weights[j] > 0}
-            if not ratios[fading := min(ratios, key=ratios.__getitem__)] < 1e-6:
-                return None
+        if (fading := _fading(weights, outcome)) is not None:
             weights = normalised([arb(0) if j == fading else weight for j, weight in enumerate(weights)])
             tight.remove(fading)
             continue
-        plan, weights = outcome.plan, outcome.weights
-        earnings = setting.earnings(plan)
-        played = min((earnings[j] for j in tight), key=lambda earned: earned.size)
-        signs = [setting.sign(term.value for term in earned.less(played)) for earned in earnings]
-        if min(signs) < 0:
-            tight.add(signs.index(-1))
+        if not all(weight >= 0 for weight in outcome.weights):
+            return None
+        length, weights = len(plan), outcome.weights
+        if len(plan := without_slivers(outcome.plan, setting.tolerance)) < length:
             continue
-        level = [j for j, sign in enumerate(signs) if sign == 0]
-        unique = outcome.determined and all(weights[j] > 0 for j in level)
-        if not unique:
-            weights, unique = _centre(setting, plan, weights, level)
-            tight |= set(level)
-        if not (witnesses := where_beaten(setting, plan, weights)):
-            return Found(plan, weights, earnings, unique)
+        if outcome.converged:
+            earnings = setting.earnings(plan)
+            played = min((earnings[j] for j in tight), key=lambda earned: earned.size)
+            signs = [setting.sign(term.value for term in earned.less(played)) for earned in earnings]
+            if min(signs) < 0:
+                tight.add(signs.index(-1))
+                continue
+            level = [j for j, sign in enumerate(signs) if sign == 0]
+            if not (unique := outcome.determined and all(weights[j] > 0 for j in level)):
+                weights, unique = _centre(setting, plan, weights, level)
+                tight |= set(level)
+        witnesses = where_beaten(setting, plan, weights)
+        if not witnesses or (shape := tuple(stretch.row for stretch in plan)) in beaten_shapes:
+            return Found(plan, weights, earnings, unique) if outcome.converged and not witnesses else None
+        beaten_shapes.add(shape)
         plan = mended(setting, plan, weights, witnesses)
         for piece, points in witnesses.items():
-            if isinstance(piece, Arc):
+            if isinstance(piece, Arc) and outcome.converged:
                 piece.add_points(points)
     return None
+
+
+def _fading(before: list[arb], outcome: Outcome) -> int | None:
+    """The column whose weight Newton's method drove to zero or below, if the plan kept its shape."""
+    if outcome.converged or any(not stretch.lower < stretch.upper for stretch in outcome.plan):
+        return None
+    ratios = {j: outcome.weights[j] / weight for j, weight in enumerate(before) if weight > 0}
+    column = min(ratios, key=ratios.__getitem__)
+    return column if ratios[column] < 1e-6 else None
 
 
 def _centre(setting: Setting, plan: Plan, weights: list[arb], level: list[int]) -> tuple[list[arb], bool]:
@@ -86,6 +96,8 @@ def _centre(setting: Setting, plan: Plan, weights: list[arb], level: list[int]) 
     except Undefined:  # there are none, so the plan is about to be mended
         return weights, False
     means = [mean if (mean := arb(sum(column))) > setting.tolerance else arb(0) for column in masses]
+    if len(kept := [j for j, mean in zip(level, means, strict=True) if mean > 0]) < len(level):
+        return _centre(setting, plan, weights, kept)  # the columns that are ruled out may have hidden smaller terms
     centre = dict(zip(level, map(mul, scales, means), strict=True))
     unique = all(arb(max(column) - min(column)) < setting.tolerance for column in masses)
     return normalised([centre.get(j, arb(0)) for j in range(len(weights))]), unique

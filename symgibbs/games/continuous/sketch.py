@@ -1,6 +1,6 @@
 """The shape of an equilibrium, from the exact solution of the game whose outputs are grouped into cells."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from flint import arb, ctx, fmpq
@@ -11,26 +11,31 @@ from symgibbs.games.continuous.plans import Plan, Setting, Stretch, joined
 from symgibbs.games.exact import Number
 from symgibbs.games.finite import FiniteGame
 
-MANTISSA_BITS = 96
-TRUE_DEPTH, DEEPEST = 200, 800
-"""Masses above 2^-200 are kept. The logarithms of smaller ones are shrunk in proportion, to reach 2^-800 at most."""
+MANTISSA_BITS = 80
+DEEPEST = 300
+"""A mass 2^-d has the depth d. Greater depths than this would slow exact arithmetic, so they are shrunk."""
+KNEES = ((8, 0), (100, 100))
+"""The depths past which a cell's largest mass, and the ratios to it, are shrunk. The first pair keeps the order of all
+the ratios, and suits laws that lie far apart. The second leaves alone the laws that overlap."""
 
 
-def sketch(setting: Setting) -> tuple[Plan, list[arb]]:
+def sketch(setting: Setting, attempt: int) -> tuple[Plan, list[arb]]:
     """A rough plan and rough weights. The cells around its thresholds are split, for a better sketch next time."""
+    knees = KNEES[attempt % len(KNEES)]
     cells = [(piece, *ends) for piece in setting.pieces for ends in pairwise(piece.grid)]
     with ctx.workprec(COARSE_BITS):
         masses = [cell for piece in setting.pieces for cell in piece.masses(piece.grid)]
-    depths = [[_depth(mass) for mass in column] for column in zip(*masses, strict=True)]
-    deepest = max(depth for column in depths for depth in column if depth is not None)
-    shrink = (DEEPEST - TRUE_DEPTH) / (deepest - TRUE_DEPTH) if deepest > DEEPEST else arb(1)
-    saddle = FiniteGame(setting.payoff, [_rounded(column, shrink) for column in depths]).saddle()
+    depths = [list(map(_depth, cell)) for cell in masses]
+    deepest = max(depth for cell in depths for depth in cell if depth is not None)
+    shrink = DEEPEST / deepest if deepest > DEEPEST else arb(1)
+    channel = map(_rounded, zip(*(_raised(cell, shrink, *knees) for cell in depths), strict=True))
+    saddle = FiniteGame(setting.payoff, list(channel)).saddle()
     mixes = [{row: share for row, share in enumerate(mix) if share} for mix in saddle.player1]
     plan: Plan = []
     for cell, mix, following in zip(cells, mixes, [*mixes[1:], {}], strict=True):
         plan += _lay_out(*cell, mix, plan[-1].row if plan else None, following)
     _refine(cells, mixes)
-    weights = [_stretched(depth, 1 / shrink) for depth in map(_depth, map(arb, saddle.player2))]
+    weights = [_stretched(depth, 1 / shrink, knees[1]) for depth in map(_depth, map(arb, saddle.player2))]
     return joined(plan), normalised(weights)
 
 
@@ -38,16 +43,23 @@ def _depth(mass: arb) -> arb | None:
     return (-mass.mid().log_base(2)).mid() if mass > 0 else None
 
 
-def _stretched(depth: arb | None, factor: arb) -> arb:
+def _stretched(depth: arb | None, factor: arb, knee: int) -> arb:
     if depth is None:
         return arb(0)
-    return arb(2) ** -(TRUE_DEPTH + (depth - TRUE_DEPTH) * factor if depth > TRUE_DEPTH else depth)
+    return arb(2) ** -(knee + (depth - knee) * factor if depth > knee else depth)
 
 
-def _rounded(depths: list[arb | None], shrink: arb) -> list[Number]:
+def _raised(depths: list[arb | None], shrink: arb, mass_knee: int, ratio_knee: int) -> list[arb]:
+    """The masses of a cell. None stands for the depth of zero."""
+    least = min((depth for depth in depths if depth is not None), default=None)
+    largest = _stretched(least, shrink, mass_knee)
+    return [largest * _stretched(None if depth is None else depth - least, shrink, ratio_knee) for depth in depths]
+
+
+def _rounded(masses: Sequence[arb]) -> list[Number]:
     """A row of the channel that sums to exactly 1."""
     with ctx.workprec(MANTISSA_BITS):
-        parts = [_stretched(depth, shrink).mid().man_exp() for depth in depths]
+        parts = [(+mass).mid().man_exp() for mass in masses]
     row = [mantissa * fmpq(2) ** int(exponent) for mantissa, exponent in parts]
     row[row.index(max(row))] += 1 - sum(row)
     return row
