@@ -18,6 +18,7 @@ from symgibbs.language.measures import ProbabilityMeasure
 from symgibbs.language.random_variables import Entropy, OverVariables, ShannonQuantity
 from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Identity, Inequality
+from symgibbs.language.terms import Quantity
 
 Terms = list[tuple[Any, Expr]]
 """Σ number · expression."""
@@ -95,7 +96,7 @@ def _monomials(expression: Expr, joint: Basic) -> list[tuple[Any, Expr, dict[int
 
 
 def _scalars(expression: Expr) -> list[tuple[Any, Expr]]:
-    expanded = expression if expression.is_Atom or expression.has(Node) else expand(expression)
+    expanded = expression if expression.is_Atom or expression.has(Quantity) else expand(expression)
     terms = (term.as_coeff_Mul(rational=True) for term in Add.make_args(expanded))
     return [(a.p if a.q == 1 else Fraction(a.p, a.q), factor) for a, factor in terms]
 

@@ -8,17 +8,17 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any
 
-from sympy import Expr
+from sympy import Add, Expr, S
 
 from symgibbs.core.certificate import Summand
-from symgibbs.core.shannon import nodes_in
+from symgibbs.core.shannon import is_finite, linear_form, nodes_in
 from symgibbs.errors import InvalidInput
 from symgibbs.language.random_variables import OverVariables, different_calls
 from symgibbs.language.statements import Identity, Inequality
-from symgibbs.proving.shannon.program import Program
+from symgibbs.proving.shannon.program import Program, Term
 from symgibbs.proving.shannon.reading import Reading
 from symgibbs.proving.shannon.search import GaveUp, find_proof
-from symgibbs.proving.shannon.writing import certificate
+from symgibbs.proving.shannon.writing import certificate, quantity
 
 SECONDS = 30.0
 
@@ -42,6 +42,17 @@ def certify(statement: Any, seconds: float = SECONDS) -> tuple[Summand, ...] | s
     if reading.is_linear:
         return "Shannon's inequalities do not imply it"
     return "Shannon's inequalities do not imply it, as far as linear reasoning on its scalars can tell"
+
+
+def residual(statement: Any) -> Expr | None:
+    """lhs − rhs in joint entropies, or None if more than entropies and scalars occur in it."""
+    like = _any_node(statement)
+    if like is None or not isinstance(statement, Identity | Inequality):
+        return None
+    if not (is_finite(statement.lhs) and is_finite(statement.rhs)):
+        return None
+    form = linear_form([(1, statement.lhs), (-1, statement.rhs)], like.joint)
+    return Add(*(S(a) * f * (quantity(Term(mask, mask, 0), like) if mask else 1) for (f, mask), a in form.items()))
 
 
 def _any_node(statement: Any) -> OverVariables | None:

@@ -6,7 +6,7 @@ from typing import Any
 from sympy import Add, Basic, Eq, Expr, Mul, S, Symbol
 
 from symgibbs.core.shannon import Form, Terms, independences, linear_form, relations, sides
-from symgibbs.language.binding import Node
+from symgibbs.language.terms import Quantity
 from symgibbs.proving.shannon.program import BLOCK, Known, Multiplier, Program, Vector
 
 
@@ -28,7 +28,7 @@ class Reading:
     @property
     def is_mixed(self) -> bool:
         """Whether divergences, integrals or products of entropies occur."""
-        return any(factor.has(Node) for factor, _ in self.keys)
+        return any(factor.has(Quantity) for factor, _ in self.keys)
 
     @property
     def is_linear(self) -> bool:
@@ -49,7 +49,7 @@ class Reading:
 
     def _multipliers(self) -> tuple[Multiplier, ...]:
         """1, the symbolic coefficients of entropies, and the scalar hypotheses on them, such as 1 − a ≥ 0."""
-        factors = list(dict.fromkeys(f for f, mask in self.keys if mask and f is not S.One and not f.has(Node)))
+        factors = list(dict.fromkeys(f for f, mask in self.keys if mask and f is not S.One and not f.has(Quantity)))
         signs = {S.One: True} | {factor: bool(factor.is_nonnegative) for factor in factors}
         signs |= {-factor: True for factor in factors if factor.is_nonpositive}
         for relation, form in self.forms.items():
@@ -68,7 +68,7 @@ class Reading:
 def _bounds(factor: Expr, row: int) -> list[Vector]:
     """What is plainly non-negative: a scalar of known sign, and the distance from a constant to a near fraction."""
     bounds = [{row: sign} for sign in (1, -1) if (sign * factor).is_nonnegative]
-    if row and factor.is_number and factor.is_real and not factor.has(Node):
+    if row and factor.is_number and factor.is_real and not factor.has(Quantity):
         near, margin = Fraction(str(factor.evalf(20))), Fraction(1, 10**15)
         bounds += [{row: sign, 0: margin * abs(near) - sign * near} for sign in (1, -1)]
     return bounds

@@ -19,7 +19,7 @@ MAX_COMPLETE = 12
 
 SMALL_LATTICE = 32
 MAX_FAMILY = 600
-MAX_TERMS = 5000
+MAX_TERMS = 20_000
 
 
 class GaveUp(Exception):
@@ -61,19 +61,24 @@ def _candidates(program: Program) -> Iterator[list[Term]]:
     if small := lattice(own, size, SMALL_LATTICE):
         yield all_terms(program, small)
         return
-    for family in _families(own, size):
-        if len(family) <= MAX_FAMILY and len(terms := all_terms(program, family)) <= MAX_TERMS:
+    most = min(MAX_TERMS, size**2 * 2**size // 4)  # twice as many as the full program has
+    for family in _families(program, own):
+        if len(family) <= MAX_FAMILY and len(terms := all_terms(program, family)) <= most:
             yield terms
     if (members := lattice(own, size, 2**MAX_COMPLETE)) is None:
         raise GaveUp(f"no short proof was found, and the full search has a limit of {MAX_COMPLETE} random variables")
     yield elemental_terms(program, members)
 
 
-def _families(own: frozenset[int], size: int) -> Iterator[frozenset[int]]:
+def _families(program: Program, own: frozenset[int]) -> Iterator[frozenset[int]]:
     yield own
-    yield with_prefixes(own, size)
     if len(own) <= MAX_FAMILY:
+        yield with_prefixes(own, len(program.blocks))
+        larger_side = uncrossed({row % BLOCK for row, a in program.target.items() if a > 0})
+        yield own | larger_side
         yield uncrossed(own)
+        if len(larger_side) <= MAX_FAMILY:
+            yield own | uncrossed(larger_side)
 
 
 def _solve(program: Program, terms: list[Term], deadline: float) -> Proof | None:
