@@ -53,11 +53,15 @@ def find_solution(
     cost: Sequence[Any],
     free: Collection[int] = (),
     seconds: float = inf,
+    interior: bool = False,
 ) -> Solution | None:
-    """An exact solution whose cost is least in floating point, without prices. None proves nothing: none was found."""
+    """An exact solution whose cost is least in floating point, without prices. None proves nothing: none was found.
+
+    `interior` chooses HiGHS's interior point method, which is faster on large degenerate programs.
+    """
     deadline = monotonic() + seconds
     program = _Program(columns, target, cost, free)
-    basis, solved = program.propose(seconds)
+    basis, solved = program.propose(seconds, "ipm" if interior else "simplex")
     return program.pivot_from(basis, optimal=False, deadline=deadline) if solved else None
 
 
@@ -95,12 +99,12 @@ class _Program:
         self.free = frozenset(free)
         self.artificial = [-1 - row for row in range(len(self.names))]
 
-    def propose(self, seconds: float) -> tuple[list[int], bool]:
+    def propose(self, seconds: float, solver: str = "simplex") -> tuple[list[int], bool]:
         """The basis at which HiGHS stops, and whether it takes it for optimal."""
         if not any(self.columns):
             return self.artificial, True
         highs: Any = highspy.Highs()
-        options = {"output_flag": False, "solver": "simplex", "presolve": "off", "time_limit": max(seconds, 0.0)}
+        options = {"output_flag": False, "solver": solver, "presolve": "off", "time_limit": max(seconds, 0.0)}
         for name, value in options.items():
             highs.setOptionValue(name, value)
         self._load(highs)

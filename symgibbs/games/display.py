@@ -48,14 +48,14 @@ MARKDOWN = Style(_latex_number, _escaped, "${}$", r" \le ")
 def text(equilibrium: "Equilibrium") -> str:
     lines = []
     for title, entries in _sections(equilibrium, TEXT):
-        width = max(len(label) for label, _ in entries)
-        lines += [title, *(f"  {label:{width}}  {entry}" for label, entry in entries)]
+        width = max(len(key) for key, _ in entries)
+        lines += [title, *(f"  {key:{width}}  {entry}" for key, entry in entries)]
     return "\n".join(lines)
 
 
 def markdown(equilibrium: "Equilibrium") -> str:
     return "\n\n".join(
-        "\n".join([f"| {title} | |", "|:--|:--|", *(f"| {label} | {entry} |" for label, entry in entries)])
+        "\n".join([f"| {title} | |", "|:--|:--|", *(f"| {key} | {entry} |" for key, entry in entries)])
         for title, entries in _sections(equilibrium, MARKDOWN)
     )
 
@@ -66,11 +66,10 @@ def _sections(equilibrium: "Equilibrium", style: Style) -> Iterator[tuple[str, l
     if game.channel is not None:
         numbers |= {"Nash value": game.nash_value, "gain from observing": equilibrium.gain}
     numbers["min-max bound"] = game.minmax
-    exact = equilibrium.find_range is not None
-    if not exact:
+    if not equilibrium.is_exact:
         numbers["duality gap, at most"] = equilibrium.gap
-    title = "Equilibrium, exact" if exact else f"Equilibrium, to {equilibrium.digits} digits"
-    yield title, [(label, _number(number, style)) for label, number in numbers.items()]
+    title = "Equilibrium, exact" if equilibrium.is_exact else f"Equilibrium, to {equilibrium.digits} digits"
+    yield title, [(key, _number(number, style)) for key, number in numbers.items()]
     yield "Player 1 (rows, maximises)", list(_player1(equilibrium, style))
     which = "the only optimal strategy" if equilibrium.unique else "one of many optimal strategies"
     yield f"Player 2 (columns, minimises): {which}", list(_player2(equilibrium, style))
@@ -82,7 +81,7 @@ def _number(number: Expr, style: Style) -> str:
 
 def _player1(equilibrium: "Equilibrium", style: Style) -> Iterator[tuple[str, str]]:
     game, strategy = equilibrium.game, equilibrium.player1
-    names = [_label("row", name, style) for name in game.rows]
+    names = [style.name(label("row", name)) for name in game.rows]
     if isinstance(strategy, DecisionRule):
         yield from _rule(strategy, names, style)
     elif game.outputs is None:
@@ -121,11 +120,11 @@ def _player2(equilibrium: "Equilibrium", style: Style) -> Iterator[tuple[str, st
     for j, (name, mass) in enumerate(zip(equilibrium.game.columns, equilibrium.player2, strict=True)):
         least, most = equilibrium.player2_range[j] if equilibrium.player2_range else (mass, mass)
         spread = f"  (optimal from {_number(least, style)} to {_number(most, style)})" if least != most else ""
-        yield _label("column", name, style), _number(mass, style) + spread
+        yield style.name(label("column", name)), _number(mass, style) + spread
 
 
-def _label(kind: str, name: Any, style: Style) -> str:
-    return f"{kind} {name}" if isinstance(name, int) else style.name(name)
+def label(kind: str, name: Any) -> str:
+    return f"{kind} {name}" if str(name).isdecimal() else str(name)
 
 
 def as_json(equilibrium: "Equilibrium") -> dict[str, Any]:

@@ -18,7 +18,7 @@ Ranges = tuple[tuple[Expr, Expr], ...]
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Equilibrium:
-    """A saddle point: `player1` earns at least `value` against every column, and no rule earns more against `player2`."""
+    """A saddle point: `player1` earns at least `value` against every column, and none earns more against `player2`."""
 
     game: "ZeroSumGame"
     value: Expr
@@ -41,6 +41,10 @@ class Equilibrium:
     @property
     def minmax(self) -> Expr:
         return self.game.minmax
+
+    @property
+    def is_exact(self) -> bool:
+        return self.find_range is not None
 
     @cached_property
     def unique(self) -> bool:

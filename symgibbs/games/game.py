@@ -1,10 +1,10 @@
 """Zero-sum games with a noisy observation.
 
-Player 2 picks a column j and minimises. Player 1 sees an output of the channel, with the law `channel[j]`, picks a row i
-and maximises. The payoff is `payoff[i][j]`. Rows, columns and outputs are numbered from 0.
+Player 2 picks a column j and minimises. Player 1 sees an output of the channel, with the law `channel[j]`, picks a
+row i and maximises. The payoff is `payoff[i][j]`. Rows, columns and outputs are numbered from 0.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +48,7 @@ class ZeroSumGame:
         self.channel: tuple[Any, ...] | None = None
         self.outputs: tuple[Any, ...] | None = None
         """The outputs of a channel that is a table, in the order of Player 1's strategy."""
+        self.laws: list[Any] = []
         if channel is None:
             self._solver = self._table_solver(None)
             return
@@ -56,7 +57,7 @@ class ZeroSumGame:
         self.channel = tuple(exact.as_list(channel, "the channel"))
         if len(self.channel) != self.shape[1]:
             raise InvalidInput(
-                f"the channel has {len(self.channel)} rows, but needs one for each of the {self.shape[1]} columns of the payoff"
+                f"the channel has {len(self.channel)} rows, but the payoff has {self.shape[1]} columns; give a row to each"
             )
         if any(isinstance(law, MeasureExpr) for law in self.channel):
             self._solver = self._law_solver(self.channel)
@@ -72,7 +73,7 @@ class ZeroSumGame:
 
         if (entries := self.shape[0] * self.shape[1] * (len(channel[0]) if channel else 1)) > MOST_ENTRIES:
             raise InvalidInput(
-                f"rows × columns × outputs is {entries:,}, above the limit of {MOST_ENTRIES:,}; group actions or outputs"
+                f"rows × columns × outputs is {entries:,}, above the limit of {MOST_ENTRIES:,}; group some of them"
             )
         for j, law in enumerate(channel or ()):
             require_law(law, f"row {j} of the channel")
@@ -84,7 +85,7 @@ class ZeroSumGame:
         from symgibbs.games.exact import table
 
         measures = [law if isinstance(law, MeasureExpr) else Finite(law) for law in channel]
-        laws = [read_law(measure, f"law {j} of the channel") for j, measure in enumerate(measures)]
+        laws = self.laws = [read_law(measure, f"law {j} of the channel") for j, measure in enumerate(measures)]
         if all(law.is_table for law in laws):
             self.outputs = tuple(sorted({y for law in laws for y in law.atoms}, key=default_sort_key))
             return self._table_solver(
@@ -97,8 +98,8 @@ class ZeroSumGame:
         return LawSolver(self._payoff, laws)
 
     def __repr__(self) -> str:
-        channel = "" if self.channel is None else f", {list(self.channel)}"
-        return f"ZeroSumGame({[[int(u) if u.is_Integer else str(u) for u in row] for row in self.payoff]}{channel})"
+        channel = "" if self.channel is None else f", {_written(self.channel)}"
+        return f"ZeroSumGame({_written(self._payoff)}{channel})"
 
     @cached_property
     def payoff(self) -> tuple[tuple[Rational, ...], ...]:
@@ -155,6 +156,13 @@ class ZeroSumGame:
         from symgibbs.games.exact import strategy
 
         return strategy(masses, self.shape[1], "Player 2's strategy")
+
+
+def _written(item: Any) -> str:
+    """Python that rebuilds a table or a list of laws."""
+    if isinstance(item, Iterable) and not isinstance(item, str):
+        return f"[{', '.join(map(_written, item))}]"
+    return repr(str(item)) if "/" in str(item) and not isinstance(item, MeasureExpr) else str(item)
 
 
 def _names(names: Sequence[Any] | None, count: int, what: str) -> tuple[Any, ...]:
