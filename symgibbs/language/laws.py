@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, ClassVar
 
-from sympy import Dummy, Eq, Expr, Max, Min, S, binomial, floor, oo
+from sympy import Dummy, Eq, Expr, Max, Min, S, beta, binomial, floor, gamma, oo
 
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import fresh_point
@@ -47,7 +47,8 @@ def _template(family: str) -> tuple[Expr, tuple[Dummy, ...]]:
     name = f"{family}Distribution"
     distribution = next(getattr(module, name) for module in modules if hasattr(module, name))
     point, *parameters = (Dummy() for _ in range(1 + len(distribution._argnames)))
-    return distribution(*parameters).pdf(point), (point, *parameters)
+    density = distribution(*parameters).pdf(point)
+    return density.rewrite(beta, gamma), (point, *parameters)  # sympy turns some betas into Catalan numbers
 
 
 def _density(family: str, point: Expr, *parameters: Expr) -> Expr:
