@@ -33,6 +33,10 @@ class Unsupported(InvalidInput):
     """A term that has a meaning, but none that the evaluator can compute."""
 
 
+class NotFinite(Unsupported):
+    """A term that is not a finite sum."""
+
+
 class Infinity:
     def __init__(self, direction: int) -> None:
         self.direction = direction
@@ -81,6 +85,11 @@ def sign(x: Number) -> int:
     if x == 0:
         return 0
     raise Uncertain("a value is too close to 0 for its sign to be known")
+
+
+def compare(a: Number, b: Number) -> int:
+    """The sign of a − b. An infinity equals itself."""
+    return 0 if a is b else sign(a - b)
 
 
 def is_zero(x: Number) -> bool:

@@ -18,6 +18,7 @@ from symgibbs.numerics.arithmetic import (
     Uncertain,
     Unsupported,
     ball,
+    compare,
     divide,
     is_zero,
     sign,
@@ -98,10 +99,8 @@ def absolute(x: Number) -> Number:
 
 
 def _larger(a: Number, b: Number) -> Number:
-    if a is b:
-        return a
     try:
-        return a if sign(a - b) >= 0 else b
+        return a if compare(a, b) >= 0 else b
     except Uncertain:
         if Series in (type(a), type(b)):
             raise
