@@ -4,18 +4,18 @@ On finite alphabets every joint entropy is a finite number. So a certificate can
 the joint entropies as unknowns, and none of them needs unfolding into densities.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from sympy import Add, Basic, Eq, Expr, Mul, S, Symbol, expand
+from sympy import Add, Basic, Eq, Expr, Ge, Max, Min, Mul, S, Symbol, expand
 from sympy.core.relational import Relational
 
-from symgibbs.core.certificate import Fact, Summand
+from symgibbs.core.certificate import Fact, Lemma, Summand
 from symgibbs.language.binding import Node
 from symgibbs.language.measures import ProbabilityMeasure
-from symgibbs.language.random_variables import Entropy, OverVariables, ShannonQuantity
+from symgibbs.language.random_variables import Entropy, ShannonQuantity, nodes_in
 from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Identity, Inequality
 from symgibbs.language.terms import Quantity
@@ -57,17 +57,8 @@ def is_finite(expression: Any) -> bool:
         return False
     if isinstance(expression, Symbol):
         return expression.is_real is not False
-    polynomial = isinstance(expression, Add | Mul) or (expression.is_Pow and expression.exp in range(2, 10))
-    return all(map(is_finite, expression.args)) and (polynomial or expression.is_real is True)
-
-
-def nodes_in(expression: Basic) -> Iterator[OverVariables]:
-    """The entropies, informations, laws and hypotheses that are about random variables."""
-    if isinstance(expression, OverVariables):
-        yield expression
-    else:
-        for argument in expression.args:
-            yield from nodes_in(argument)
+    total = isinstance(expression, Add | Mul | Max | Min) or (expression.is_Pow and expression.exp in range(2, 10))
+    return all(map(is_finite, expression.args)) and (total or expression.is_real is True)
 
 
 def linear_form(terms: Terms, joint: Basic) -> Form:
@@ -139,7 +130,7 @@ def vanishes(form: Form, known: Sequence[Independence]) -> bool:
     splits = [independence for independence in known if independence[1] != ANYTHING]
     rewritings = [lambda mask: [(determined(mask, known), 1)], _splitter(splits), *(_splitter([s]) for s in splits)]
     for rewrite in rewritings:
-        total: Form = {}
+        total: dict[Any, Any] = {}
         for (factor, mask), value in form.items():
             for part, sign in rewrite(mask) if mask else [(None, 1)]:
                 total[factor, part] = total.get((factor, part), 0) + sign * value
@@ -175,7 +166,13 @@ def proves(statement: Any, certificate: Sequence[Summand]) -> bool:
         return False
     if not (is_finite(statement.lhs) and is_finite(statement.rhs) and (node := next(nodes_in(statement), None))):
         return False
-    if not all(_is_valid(summand, statement.given) for summand in certificate):
+    given = list(statement.given)
+    for lemma in [summand.term for summand in certificate if isinstance(summand.term, Lemma)]:
+        if not proves(lemma.statement(given), lemma.certificate):
+            return False
+        given.append(Ge(*lemma.args[:2], evaluate=False))
+    certificate = [summand for summand in certificate if not isinstance(summand.term, Lemma)]
+    if not all(_is_valid(summand, given) for summand in certificate):
         return False
     if isinstance(statement, Inequality):
         return _is_nonnegative(_remainder(sides(statement), certificate, node.joint))
@@ -190,7 +187,7 @@ def proves(statement: Any, certificate: Sequence[Summand]) -> bool:
 def _is_valid(summand: Summand, given: Sequence[Basic]) -> bool:
     term, assumed = summand.term, relations(given)
     if isinstance(term, Relational):
-        known = (term in assumed and is_finite(term.lhs) and is_finite(term.rhs)) or follows(term, given)
+        known = all(map(is_finite, term.args)) and (term in assumed or follows(term, given) or _bounds(term, assumed))
     else:
         known = isinstance(term, ShannonInequality) and term.is_sound()
     if not (known and is_finite(summand.weight)):
@@ -199,6 +196,19 @@ def _is_valid(summand: Summand, given: Sequence[Basic]) -> bool:
         return True
     gaps = (Add(*(sign * side for sign, side in sides(relation))) for relation in assumed)
     return any(gap.as_content_primitive()[1] == summand.weight.as_content_primitive()[1] for gap in gaps)
+
+
+def _bounds(relation: Relational, assumed: list[Relational]) -> bool:
+    """Whether `larger >= smaller` holds by the meaning of a minimum or a maximum that is one of its sides."""
+    if not isinstance(relation, Ge):
+        return False
+    larger, smaller = relation.args
+    return (
+        (isinstance(larger, Max) and smaller in larger.args)
+        or (isinstance(smaller, Min) and larger in smaller.args)
+        or (isinstance(larger, Min) and all(Ge(part, smaller, evaluate=False) in assumed for part in larger.args))
+        or (isinstance(smaller, Max) and all(Ge(larger, part, evaluate=False) in assumed for part in smaller.args))
+    )
 
 
 def _remainder(gap: Terms, certificate: Sequence[Summand], joint: Basic) -> Form:

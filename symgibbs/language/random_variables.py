@@ -310,6 +310,23 @@ def variables_in(mask: int, names: tuple[str, ...]) -> tuple[RandomVariable, ...
     return tuple(RandomVariable(names, position) for position in range(len(names)) if mask >> position & 1)
 
 
+def nodes_in(expression: Basic) -> Iterator[OverVariables]:
+    """The entropies, informations, laws and hypotheses that are about random variables."""
+    if isinstance(expression, OverVariables):
+        yield expression
+    else:
+        for argument in expression.args:
+            yield from nodes_in(argument)
+
+
+def any_node(statement: Basic) -> OverVariables | None:
+    """One of `nodes_in`, once it is known that they are all about the variables of one call."""
+    nodes = list(nodes_in(statement))
+    if stranger := next((node.groups[0][0] for node in nodes if node.names != nodes[0].names), None):
+        raise _different_calls(nodes[0].groups[0][0], stranger, "the statement")
+    return nodes[0] if nodes else None
+
+
 def _vanishes(*arguments: Any) -> Eq:
     return Eq(Information(*arguments), 0, evaluate=False)
 
@@ -339,7 +356,7 @@ def _arguments(user: str, groups: tuple[Any, ...], required: int, keep_repeats: 
         raise InvalidInput(f"{user} got no variable in one of its places; only conditioned_on may be empty")
     first = flat[0][0]
     if stranger := next((variable for group in flat for variable in group if variable.names != first.names), None):
-        raise different_calls(first, stranger, user)
+        raise _different_calls(first, stranger, user)
     if joint is None or joint == first.joint or _is_declared_law(joint):  # the variables were replaced by others
         joint = first.joint
     else:
@@ -352,7 +369,7 @@ def _is_declared_law(joint: MeasureExpr) -> bool:
     return isinstance(joint, ProbabilityMeasure) and joint.name.startswith("P_{") and joint.space.is_finite_set
 
 
-def different_calls(first: RandomVariable, second: RandomVariable, user: str) -> InvalidInput:
+def _different_calls(first: RandomVariable, second: RandomVariable, user: str) -> InvalidInput:
     return InvalidInput(
         f"{user} mixes {first} of random_variables({' '.join(first.names)!r}) with {second} of "
         f"random_variables({' '.join(second.names)!r}), which have no joint law; declare them in one call"

@@ -15,7 +15,7 @@ from sympy import Add, Basic, Expr, Ge, Integer, Rational, expand, factorint, lo
 from sympy.core.relational import Relational
 
 from symgibbs.language.concrete import Finite
-from symgibbs.language.random_variables import Entropy, OverVariables, ShannonQuantity, nested, variables_in
+from symgibbs.language.random_variables import Entropy, OverVariables, ShannonQuantity, any_node, nested, variables_in
 from symgibbs.language.statements import Identity, Inequality
 from symgibbs.numerics.shannon_sources import SOURCES, TWO_BIASED_COINS, Source
 from symgibbs.numerics.shannon_trials import Comparison, Trials, values_of
@@ -33,6 +33,8 @@ class Finding(NamedTuple):
 
 def trials_of(hypotheses: Iterable[Basic], statement: Any = None) -> Trials | None:
     """The search for a counterexample, or with no statement for any instance. None if more than entropies occur."""
+    if statement is not None and any_node(statement) is None:
+        return None
     relations = [relation for hypothesis in hypotheses for relation in getattr(hypothesis, "relations", [hypothesis])]
     if not all(isinstance(relation, Relational) for relation in relations):
         return None

@@ -5,33 +5,39 @@
 """
 
 from dataclasses import replace
+from itertools import combinations
 from time import monotonic
 from typing import Any
 
-from sympy import Add, Expr, S
+from sympy import Add, Expr, Ge, S
 
-from symgibbs.core.certificate import Summand
-from symgibbs.core.shannon import is_finite, linear_form, nodes_in
+from symgibbs.core.certificate import Lemma, Summand
+from symgibbs.core.shannon import ShannonInequality, is_finite, linear_form
 from symgibbs.errors import InvalidInput
-from symgibbs.language.random_variables import OverVariables, different_calls
+from symgibbs.language.random_variables import OverVariables, any_node, nodes_in, variables_in
 from symgibbs.language.statements import Identity, Inequality
-from symgibbs.proving.shannon.program import Program, Term
+from symgibbs.proving.shannon.program import Program, Term, union
 from symgibbs.proving.shannon.reading import Reading
 from symgibbs.proving.shannon.search import GaveUp, find_proof
 from symgibbs.proving.shannon.writing import certificate, quantity
 
 SECONDS = 30.0
+MAX_MIXED = 4
+Certified = tuple[Summand, ...] | str | None
 
 
-def certify(statement: Any, seconds: float = SECONDS) -> tuple[Summand, ...] | str | None:
+def certify(statement: Any, seconds: float = SECONDS) -> Certified:
     """A certificate, or the reason why there is none. None leaves the statement to the general prover."""
-    like = _any_node(statement)
+    like = any_node(statement)
     if like is None or not isinstance(statement, Identity | Inequality) or not isinstance(statement.lhs, Expr):
         return None
     reading = Reading(statement, like.joint)
     if not reading.gap and not reading.forms:
         return ()
-    program, deadline = reading.program(), monotonic() + seconds
+    deadline = monotonic() + seconds
+    if reading.branching and isinstance(statement, Inequality) and not reading.is_mixed:
+        return _by_cases(statement, *reading.branching, deadline)
+    program = reading.program()
     try:
         _refuse_contradiction(reading, program, deadline)
         found = _prove(program, isinstance(statement, Identity), like, deadline)
@@ -46,7 +52,7 @@ def certify(statement: Any, seconds: float = SECONDS) -> tuple[Summand, ...] | s
 
 def residual(statement: Any) -> Expr | None:
     """lhs − rhs in joint entropies, or None if more than entropies and scalars occur in it."""
-    like = _any_node(statement)
+    like = any_node(statement)
     if like is None or not isinstance(statement, Identity | Inequality):
         return None
     if not (is_finite(statement.lhs) and is_finite(statement.rhs)):
@@ -55,13 +61,17 @@ def residual(statement: Any) -> Expr | None:
     return Add(*(S(a) * f * (quantity(Term(mask, mask, 0), like) if mask else 1) for (f, mask), a in form.items()))
 
 
-def _any_node(statement: Any) -> OverVariables | None:
-    first = None
-    for node in nodes_in(statement):
-        first = node if first is None else first
-        if node.names != first.names:
-            raise different_calls(first.groups[0][0], node.groups[0][0], "the statement")
-    return first
+def candidates_for(statement: Any) -> list[Expr]:
+    """Shannon's inequalities on the variables of a statement with divergences or integrals, if they are few."""
+    nodes = list(nodes_in(statement))
+    used = union(mask for node in nodes for mask in node.masks)
+    if not nodes or used.bit_count() > MAX_MIXED:
+        return []
+    sets = {0}
+    for variable in variables_in(used, nodes[0].names):
+        sets |= {mask | 1 << variable.position for mask in sets}
+    terms = (Term(b if a & b == a else a, b, a & b) for a, b in combinations(sorted(sets), 2))
+    return [ShannonInequality(quantity(term, nodes[0])) for term in terms]
 
 
 def _prove(program: Program, identity: bool, like: OverVariables, deadline: float) -> tuple[Summand, ...] | None:
@@ -77,6 +87,24 @@ def _prove(program: Program, identity: bool, like: OverVariables, deadline: floa
             return None
         summands += certificate(proof, program, like, converse=sign < 0)
     return tuple(summands)
+
+
+def _by_cases(statement: Inequality, extreme: Expr, coefficient: Expr, deadline: float) -> Certified:
+    """What is at most each part of a minimum is at most the minimum; and likewise for a maximum."""
+    bound = extreme - (statement.larger - statement.smaller) / coefficient
+
+    def ordered(side: Expr) -> tuple[Expr, Expr]:
+        return (side, bound) if coefficient > 0 else (bound, side)
+
+    if bound.has(extreme) or monotonic() > deadline:
+        return None
+    lemmas = []
+    for larger, smaller in map(ordered, extreme.args):
+        found = certify(Inequality(larger, ">=", smaller, statement.given), deadline - monotonic())
+        if not isinstance(found, tuple):
+            return found
+        lemmas.append(Summand(S.Zero, Lemma(larger, smaller, found, ())))
+    return (*lemmas, Summand(abs(coefficient), Ge(*ordered(extreme), evaluate=False)))
 
 
 def _refuse_contradiction(reading: Reading, program: Program, deadline: float) -> None:

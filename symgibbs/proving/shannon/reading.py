@@ -3,10 +3,10 @@
 from fractions import Fraction
 from typing import Any
 
-from sympy import Add, Basic, Eq, Expr, Mul, S, Symbol
+from sympy import Add, Basic, Eq, Expr, Ge, Max, Min, Mul, S, Symbol
 
-from symgibbs.core.shannon import Form, Terms, independences, linear_form, relations, sides
-from symgibbs.language.terms import Quantity
+from symgibbs.core.shannon import Form, Terms, independences, is_finite, linear_form, relations, sides
+from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, Quantity
 from symgibbs.proving.shannon.program import BLOCK, Known, Multiplier, Program, Vector
 
 
@@ -15,11 +15,21 @@ class Reading:
 
     def __init__(self, statement: Any, joint: Basic) -> None:
         self.joint = joint
+        self.on_measures = any(
+            isinstance(h, AbsolutelyContinuous) or isinstance(getattr(h, "lhs", None), MeasureExpr)
+            for h in statement.given
+        )
         self.factors: dict[Expr, int] = {S.One: 0}
         self.gap = linear_form(sides(statement), joint)
         listed = [(relation, independences(relation, joint)) for relation in relations(statement.given)]
         self.independences = tuple(dict.fromkeys(part for _, parts in listed for part in parts or ()))
         self.forms = {relation: linear_form(sides(relation), joint) for relation, parts in listed if parts is None}
+        pending = [factor for factor, _ in self.keys]
+        for factor in pending:  # a minimum is at most each of its parts, which may hold further ones
+            for part in factor.args if _is_extreme(factor) else ():
+                relation = Ge(*((factor, part) if isinstance(factor, Max) else (part, factor)), evaluate=False)
+                self.forms[relation] = linear_form(sides(relation), joint)
+                pending += [inner for inner, _ in self.forms[relation] if inner not in pending]
 
     @property
     def keys(self) -> list[tuple[Expr, int]]:
@@ -27,13 +37,19 @@ class Reading:
 
     @property
     def is_mixed(self) -> bool:
-        """Whether divergences, integrals or products of entropies occur."""
-        return any(factor.has(Quantity) for factor, _ in self.keys)
+        """Whether divergences, integrals, products of entropies or hypotheses on measures occur."""
+        return self.on_measures or any(f.has(Quantity) and not _is_extreme(f) for f, _ in self.keys)
 
     @property
     def is_linear(self) -> bool:
         """Whether the program sees all of it: scalars occur only as real unknowns, with rational coefficients."""
         return all(f is S.One or (not mask and isinstance(f, Symbol) and not f.is_integer) for f, mask in self.keys)
+
+    @property
+    def branching(self) -> tuple[Expr, Expr] | None:
+        """A minimum that the gap adds, or a maximum that it takes away, with its coefficient: each part is a case."""
+        found = ((f, S(a)) for (f, mask), a in self.gap.items() if not mask and _is_extreme(f))
+        return next(((f, a) for f, a in found if isinstance(f, Min if a > 0 else Max)), None)
 
     def program(self) -> Program:
         target, multipliers = self._vector(self.gap), self._multipliers()
@@ -65,9 +81,13 @@ class Reading:
         return {self.factors.setdefault(f, len(self.factors) * BLOCK) + mask: a for (f, mask), a in form.items()}
 
 
+def _is_extreme(factor: Expr) -> bool:
+    return isinstance(factor, Max | Min) and is_finite(factor)
+
+
 def _bounds(factor: Expr, row: int) -> list[Vector]:
     """What is plainly non-negative: a scalar of known sign, and the distance from a constant to a near fraction."""
-    bounds = [{row: sign} for sign in (1, -1) if (sign * factor).is_nonnegative]
+    bounds: list[Vector] = [{row: sign} for sign in (1, -1) if (sign * factor).is_nonnegative]
     if row and factor.is_number and factor.is_real and not factor.has(Quantity):
         near, margin = Fraction(str(factor.evalf(20))), Fraction(1, 10**15)
         bounds += [{row: sign, 0: margin * abs(near) - sign * near} for sign in (1, -1)]
