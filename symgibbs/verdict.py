@@ -18,6 +18,7 @@ from symgibbs.numerics import search
 from symgibbs.proving.prove import Attempt, prove_as_stated, prove_with_more
 
 SECONDS = 10.0
+FIRST_TRY = 0.6  # then a counterexample is sought, so that a false statement does not wait for a long search
 
 
 @dataclass(eq=False)
@@ -105,12 +106,14 @@ def _decide(statement: Statement, deadline: float, seed: int) -> Verdict:
     glance = search.cross_check(statement)
     if glance.counterexample is not None:
         return Verdict(statement, "refuted", counterexample=glance.counterexample)
-    attempt = prove_as_stated(statement, share(0.5))
+    attempt = prove_as_stated(statement, min(share(0.3), FIRST_TRY))
     if attempt.proved:
         return _confirmed(statement, attempt, glance)
     found = search.find_counterexample(statement, seed=seed, seconds=share(0.5))
     if found.counterexample is not None:
         return Verdict(statement, "refuted", counterexample=found.counterexample)
+    if attempt.timed_out and (attempt := prove_as_stated(statement, share(0.7))).proved:
+        return _confirmed(statement, attempt, found)
     attempt = prove_with_more(statement, attempt, share(1))
     if not attempt.proved:
         return Verdict(statement, "undecided", checks=found.passed, reason=attempt.reason)

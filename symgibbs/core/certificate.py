@@ -21,6 +21,7 @@ class Fact(Functional):
     """A quantity that is non-negative whenever its requirements hold. Each subclass is trusted."""
 
     reason: ClassVar[str]
+    tight: ClassVar[str | None] = None  # when it is zero, in words
 
     def validate(self) -> None:
         """Search builds many facts and reads few, so the definition waits until it is needed."""
@@ -28,11 +29,6 @@ class Fact(Functional):
     def is_sound(self) -> bool:
         """A requirement that is not a relation, such as the convexity of a function."""
         return True
-
-    @property
-    def tight(self) -> str | None:
-        """When it is zero, in words."""
-        return None
 
     @property
     def zero_only_if(self) -> tuple[MeasureExpr, MeasureExpr] | None:

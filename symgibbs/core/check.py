@@ -6,17 +6,18 @@ from functools import cached_property
 from time import process_time
 from typing import Any
 
-from sympy import Basic, Eq, Expr
+from sympy import Basic, Eq, Expr, Lambda
+from sympy.core.function import AppliedUndef
 
-from symgibbs.core import algebra, densities, hypotheses, infinity, reading, regularity, support
+from symgibbs.core import algebra, densities, hypotheses, infinity, reading, regularity, shannon, support
 from symgibbs.core.atoms import Poly, Unsupported, World, as_poly, atoms_of, minus
 from symgibbs.core.certificate import Fact, Lemma, Summand, is_valid
 from symgibbs.core.scope import Ledger, Need, Scope
 from symgibbs.language.binding import leaves, substitute
 from symgibbs.language.laws import NamedLaw
-from symgibbs.language.measures import Measure
+from symgibbs.language.measures import Kernel, KernelAt, Measure
 from symgibbs.language.references import Counting
-from symgibbs.language.spaces import Point
+from symgibbs.language.spaces import Point, space_of
 from symgibbs.language.statements import Identity, Inequality, Optimum, Statement
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr
 
@@ -31,6 +32,7 @@ class Outcome:
     needs: tuple[Need, ...] = ()
     hints: tuple[Need, ...] = ()
     obstacle: str = ""
+    on_finite_alphabets: bool = False
     lemmas: list["Outcome"] = field(default_factory=list)
 
     @property
@@ -43,12 +45,16 @@ class Outcome:
 
     @cached_property
     def regularity(self) -> tuple[Basic, ...]:
+        if self.on_finite_alphabets:
+            return ()
         own = regularity.conditions(self.statement, [summand.value for summand in self.certificate])
         return regularity.distinct([*own, *(condition for lemma in self.lemmas for condition in lemma.regularity)])
 
 
 def check(statement: Statement, certificate: Sequence[Summand] = (), deadline: float | None = None) -> Outcome:
     """Whether the statement holds under its hypotheses and the outcome's regularity. May raise `OutOfTime`."""
+    if shannon.proves(statement, certificate):
+        return Outcome(statement, certificate, closes=True, on_finite_alphabets=True)
     deadline = process_time() + SECONDS if deadline is None else deadline
     outcome = _attempt(statement, certificate, deadline, unfold_laws=False)
     if not outcome.closes and statement.has(NamedLaw):
@@ -79,13 +85,30 @@ def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, un
 
 
 def without_aliases(statement: Any) -> Any:
-    """The statement with M in place of each named measure that a hypothesis equates to M."""
+    """The statement with its value in place of each measure, kernel or function that a hypothesis defines."""
     for hypothesis in statement.given:
         for name, value in (hypothesis.args, hypothesis.args[::-1]) if isinstance(hypothesis, Eq) else ():
-            bound = {symbol for symbol in value.free_symbols if isinstance(symbol, Point)}
-            if isinstance(name, Measure) and name not in value.free_symbols and not bound and not isinstance(statement, Optimum):
-                return without_aliases(substitute(statement.but(given=[h for h in statement.given if h != hypothesis]), {name: value}))
+            if (rule := _definition(name, value, statement)) is not None:
+                return without_aliases(substitute(statement.but(given=[h for h in statement.given if h != hypothesis]), rule))
     return statement
+
+
+def _definition(name: Any, value: Basic, statement: Any) -> dict[Any, Basic] | None:
+    if isinstance(name, Measure):
+        key, points = name, []
+    elif isinstance(name, KernelAt) and isinstance(name.kernel, Kernel):
+        key, points = name.kernel, leaves(name.point)
+    elif isinstance(name, AppliedUndef):
+        key, points = name.func, list(name.args)
+        if len({tuple(map(space_of, applied.args)) for applied in statement.atoms(key)}) > 1:
+            return None
+    else:
+        return None
+    generic = len({point for point in points if isinstance(point, Point)}) == len(points)
+    closed = all(symbol in points for symbol in value.free_symbols if isinstance(symbol, Point))
+    if not generic or not closed or value.has(key) or key == getattr(statement, "variable", None):
+        return None
+    return {key: Lambda(tuple(points), value) if points else value}
 
 
 def enter(statement: Any, deadline: float, unfold_laws: bool = False) -> list[Scope]:
@@ -121,12 +144,16 @@ def _closes(statement: Any, certificate: Sequence[Summand], scope: Scope) -> boo
     if isinstance(statement.lhs, MeasureExpr):
         return equal_measures(statement.lhs, statement.rhs, scope)
     relations = hypotheses.relations_of(statement.given) if certificate else []
+    relations += [summand.term for summand in certificate if shannon.follows(summand.term, statement.given)]
     if not all(is_valid(summand, relations, scope) for summand in certificate):
         return False
     if isinstance(statement, Inequality):
         return support.level(_remainder(statement.larger, statement.smaller, certificate, scope), scope.where) > 0
     if all(summand.vanishes and not summand.converse for summand in certificate):
-        return algebra.is_zero(_remainder(statement.lhs, statement.rhs, certificate, scope), scope.where)
+        if algebra.is_zero(_remainder(statement.lhs, statement.rhs, certificate, scope), scope.where):
+            return True
+        if not scope.world.bounds:
+            return False
     directions = ((statement.lhs, statement.rhs, False), (statement.rhs, statement.lhs, True))
     return all(
         support.level(_remainder(larger, smaller, [s for s in certificate if s.converse == converse], scope), scope.where)

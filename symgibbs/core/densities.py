@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import Basic, Expr, Ge, Gt, S, Symbol, Tuple, preorder_traversal
 
-from symgibbs.core import algebra, integration, reading, renaming, support
+from symgibbs.core import algebra, integration, optimisers, reading, renaming, support
 from symgibbs.core.atoms import (
     DELTA, DENSITY, ONE, SUM, TUPLE, VALUE, Atom, Bound, Leaf, Poly, Rule, Term, Unsupported, accumulate, as_constant,
     as_poly, atoms_of, leaves, minus, scaled, single, times,
@@ -155,6 +155,7 @@ def _density(measure: Any, point: Atom, scope: Scope) -> Poly:
         case Indices() | Counting() | Lebesgue():
             return _reference(measure, point, scope)
         case FGibbs():
+            optimisers.require_posed(measure, scope)
             return _dominated_by(Leaf(opaque(measure)[0], unit_mass=True), opaque(measure)[1], measure.over.measure, point, scope)
         case DerivedMeasure():
             for condition in measure.requirements:

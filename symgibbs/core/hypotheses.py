@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from sympy import Basic, Eq, Gt, Lt, Ne, Symbol
+from sympy import Abs, Basic, Eq, Gt, Le, Lt, Ne, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -25,6 +25,8 @@ def relations_of(given: Iterable[Basic]) -> list[Basic]:
     relations = [relation for hypothesis in given for relation in getattr(hypothesis, "relations", [hypothesis])]
     for relation in [r for r in relations if isinstance(r, Relational) and not isinstance(r, Ne)]:
         smaller, larger = (relation.lhs, relation.rhs) if isinstance(relation, Eq) else (relation.lts, relation.gts)
+        if isinstance(smaller, Abs) and not isinstance(relation, Eq):
+            relations += [(Lt if isinstance(relation, Lt | Gt) else Le)(side * smaller.args[0], larger, evaluate=False) for side in (1, -1)]
         while isinstance(smaller, Functional):
             smaller = smaller.definition
         if isinstance(smaller, InfiniteUnless) and not larger.has(Quantity) and (not larger.is_infinite or isinstance(relation, Lt | Gt)):

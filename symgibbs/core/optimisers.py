@@ -5,24 +5,28 @@ G has mass 1 and density r = `ConjugateSlope(f, s)` for s = −N − λh. Where 
 
 from typing import Any
 
-from sympy import Ge, Gt, Le, Symbol
+from sympy import Derivative, Dummy, Ge, Gt, Lambda, Le, Subs, Symbol
 
 from symgibbs.core import algebra, densities, reading, support
 from symgibbs.core.atoms import FUNCTION, ONE, Leaf, Poly, minus, raised, scaled, single
 from symgibbs.core.scope import Scope
+from symgibbs.language.binding import apply
 from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser, GeneratorAt, Slope
 from symgibbs.language.integrals import RN
+from symgibbs.language.moments import mass
 from symgibbs.language.spaces import Point
 
 
 def number(expr: Any, scope: Scope) -> Poly:
+    if isinstance(expr.generator, Lambda):
+        _require_strictly_convex(expr.generator, scope)
     match expr:
         case GeneratorAt():
             reading.require(Ge(expr.argument, 0, evaluate=False), scope)
             at_one = algebra.is_zero(minus(reading.number(expr.argument, scope), ONE), scope.where)
             return {} if at_one else reading.function(Leaf(expr.generator), [expr.argument], scope)
         case FNormaliser():
-            _require_posed(FGibbs(*expr.args), scope)
+            require_posed(FGibbs(*expr.args), scope)
             name, symbols = densities.opaque(expr)
             return reading.function(Leaf(name), symbols, scope)
         case Slope():
@@ -32,13 +36,21 @@ def number(expr: Any, scope: Scope) -> Poly:
     return reading.unsupported(expr)
 
 
-def _require_posed(optimiser: FGibbs, scope: Scope) -> None:
+def _require_strictly_convex(f: Lambda, scope: Scope) -> None:
+    t = Dummy("t", positive=True)
+    if not reading.holds(Gt(Derivative(apply(f, t), (t, 2)), 0, evaluate=False), scope):
+        reading.unsupported(f"{f} as a generator, since it is not shown to be strictly convex")
+
+
+def require_posed(optimiser: FGibbs, scope: Scope) -> None:
     """The cost must be defined, and the reference must be able to carry mass 1 whatever the generator."""
     _, cost, over, lam = optimiser.args
+    if isinstance(optimiser.generator, Lambda):
+        _require_strictly_convex(optimiser.generator, scope)
     reading.number(lam, scope)
     for _, _, inner in densities.draws(over, scope):
         reading.number(cost, inner)
-    reading.require(Gt(reading.unit_mass(over.measure).lhs, 0, evaluate=False), scope)
+    reading.require(Gt(mass(over.measure), 0, evaluate=False), scope)
 
 
 def _slope(expr: Slope, scope: Scope) -> Poly:
@@ -46,6 +58,9 @@ def _slope(expr: Slope, scope: Scope) -> Poly:
     optimiser = ratio.measure if isinstance(ratio, RN) else None
     if not isinstance(optimiser, FGibbs) or (optimiser.generator, optimiser.over.measure) != (expr.generator, ratio.reference):
         reading.require(Gt(ratio, 0, evaluate=False), scope)
+        if isinstance(expr.generator, Lambda):
+            t = Dummy("t", positive=True)
+            return reading.number(Subs(Derivative(apply(expr.generator, t), t), t, ratio), scope)
         return reading.function(Leaf((Slope, expr.generator)), [ratio], scope)
     density = reading.factored(ratio, scope)
     name, symbols = densities.opaque(optimiser)

@@ -17,10 +17,11 @@ from symgibbs.core.atoms import (
     as_poly, atoms_of, constant, minus, raised, scaled, single, times, whole,
 )  # fmt: skip
 from symgibbs.core.scope import AlmostEverywhere, Need, Scope
-from symgibbs.language.binding import Over, fresh, fresh_point, leaves, substitute
+from symgibbs.language.binding import Over, fresh, leaves, substitute
 from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import RN, Expect, InfiniteUnless
 from symgibbs.language.measures import Dirac
+from symgibbs.language.moments import mass
 from symgibbs.language.references import Indices
 from symgibbs.language.spaces import Coordinate, Point, SampleSpace, SpaceExpr, space_of
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, Quantity
@@ -284,7 +285,7 @@ def require(condition: Basic, scope: Scope) -> None:
 
 
 def unit_mass(measure: MeasureExpr) -> Basic:
-    return Eq(Expect(1, (fresh_point(measure.space, measure), measure)), 1, evaluate=False)
+    return Eq(mass(measure), 1, evaluate=False)
 
 
 def require_unit_mass(measure: MeasureExpr, scope: Scope) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from symgibbs.core import algebra, integration, renaming
 from symgibbs.core.atoms import (
     ABS, COORDINATE, DELTA, DENSITY, EXP, FUNCTION, INTEGRAL, KRONECKER, LOG, ONE, PRIME, PRODUCT, SUM, SYMBOL, VARIABLE,
-    Atom, Monomial, Poly, Term, Where, World, atoms_of, leaves, merge, minus, raised, scaled, single,
+    Atom, Monomial, Poly, Term, Unsupported, Where, World, atoms_of, leaves, merge, minus, raised, scaled, single,
 )  # fmt: skip
 
 UNKNOWN, NONNEGATIVE, POSITIVE = range(3)
@@ -23,7 +23,7 @@ def _ask(question: tuple[str, Atom, frozenset[Atom]], world: World, answer: Call
     if question in world.failed or question in world.doubtful or question in world.open:
         return 0
     world.effort = world.effort + 1 if world.open else 0
-    integrals = sum(atom.kind == INTEGRAL for _, atom, _ in [*world.open, question])
+    integrals = len({atom for _, atom, _ in [*world.open, question] if atom.kind == INTEGRAL})
     if len(world.open) >= MAX_OPEN_QUESTIONS or integrals > MAX_OPEN_INTEGRALS or world.effort > MAX_QUESTIONS:
         return 0
     world.tick()
@@ -52,7 +52,7 @@ def nonzero(atom: Atom, where: Where) -> bool:
         return True
     if atom.kind in (SYMBOL, FUNCTION, DENSITY) and atom.label.nonzero:
         return True
-    return bool(_ask(("nonzero", atom, where.facts), where.world, lambda: _directly(atom, where) or _by_cases(atom, where)))
+    return bool(_ask(("nonzero", atom, where.facts), where.world, lambda: _nonzero(atom, where)))
 
 
 def _directly(atom: Atom, where: Where) -> bool:
@@ -134,15 +134,22 @@ def _somewhere(bound: frozenset[Atom], atoms: list[Atom], where: Where, used: fr
             coefficient, body = renaming.substitute_product(tuple((a, 1) for a in atoms), assignment, where.world)
             if coefficient and _somewhere(bound.difference(assignment), atoms_of(body), where, used.union(taken)):
                 return True
-    for atom in atoms:  # no measure is zero, so a point can be drawn from it
-        drawn = _drawn_from(atom, bound)
+    for atom in sorted(atoms, key=lambda atom: atom.kind in (INTEGRAL, SUM)):  # no measure is zero, so a point can be drawn from it
+        drawn = _drawn_from(atom, bound, where)
         if drawn and (bound & atom.free) == set(drawn):
-            if _somewhere(bound.difference(drawn), atoms, where.given([atom]), used.union(drawn)):
+            if _somewhere(bound.difference(drawn), atoms, _with_consequences(where.given([atom]), atom), used.union(drawn)):
                 return True
     return False
 
 
-def _drawn_from(atom: Atom, bound: frozenset[Atom]) -> list[Atom]:
+def _drawn_from(atom: Atom, bound: frozenset[Atom], where: Where) -> list[Atom]:
+    """The bound variables over which the atom has a non-zero integral."""
+    if atom.kind in (INTEGRAL, SUM):
+        own = bound & atom.free
+        try:
+            return sorted(own) if nonzero_term(algebra.factor(integration.integrate(own, single(atom), where), where), where) else []
+        except Unsupported:
+            return []
     if atom.kind != PRODUCT:
         return integration.drawn_by(atom, bound)
     each = atom.body[0][0][0][0]
@@ -169,23 +176,30 @@ def _witnesses(bound: frozenset[Atom], atoms: list[Atom], where: Where) -> Itera
             yield {variable: point for variable, point in pairs if variable in bound}
 
 
+def _nonzero(atom: Atom, where: Where) -> bool:
+    """The outermost question adds what the facts imply: a non-zero integral has a witness, and the rules apply."""
+    extended = where.world.atom(PRIME, 1)  # a fact that says nothing: it marks that this was done
+    if extended in where.facts:
+        return _directly(atom, where) or _by_cases(atom, where)
+    where = _with_consequences(where.given([extended]), atom)
+    if nonzero(atom, where):
+        return True
+    richer = _with_consequences(where.given(_conclusions(atom, where)), atom)
+    return richer.facts != where.facts and nonzero(atom, richer)
+
+
+def _with_consequences(where: Where, target: Atom) -> Where:
+    related = [fact for fact in sorted(where.facts) if not fact.variables.isdisjoint(target.variables)]
+    return where.given(new for fact in related for new in _consequences(fact, target, where))
+
+
 def _by_cases(atom: Atom, where: Where) -> bool:
-    """Use what the facts imply: a non-zero integral has a witness, and a non-zero sum a non-zero term."""
-    saturated = where.world.atom(PRIME, 1)  # a fact that says nothing: it marks that the facts were extended
-    if saturated not in where.facts:
-        richer = where
-        for _ in range(2):
-            related = [fact for fact in sorted(richer.facts) if not fact.variables.isdisjoint(atom.variables)]
-            richer = richer.given(new for fact in related for new in _consequences(fact, atom, richer))
-            if richer.facts != where.facts and nonzero(atom, richer.given([saturated])):
-                return True
-            where, richer = richer, richer.given(_conclusions(atom, richer.given([saturated])))
-        return nonzero(atom, where.given([saturated])) if any(fact.kind == SUM for fact in where.facts) else False
+    """A non-zero sum has a non-zero term."""
     for fact in sorted(where.facts):
         if fact.kind == SUM and not fact.variables.isdisjoint(atom.variables):
             cases = [where.given(atoms_of(monomial)) for monomial, _ in fact.body]
             if all(case.facts != where.facts for case in cases):
-                return all(nonzero(atom, case) for case in cases)
+                return all(nonzero(atom, _with_consequences(case, atom)) for case in cases)
     return False
 
 
@@ -291,7 +305,8 @@ def _bounds_about(target: Monomial, poly: Poly, where: Where) -> Iterator[tuple[
     shapes = {atom.shape for monomial in ([target] if target else poly) for atom, _ in monomial}
     points = frozenset[Atom]().union(*[atom.points for monomial in poly for atom, _ in monomial])
     for bound in where.world.bounds:
-        if len(bound.variables) < 4 and any(atom.shape in shapes for monomial in bound.gap for atom, _ in monomial):
+        related = any(atom.shape in shapes for monomial in bound.gap for atom, _ in monomial)
+        if len(bound.variables) < 4 and (related or (not target and () in bound.gap and not bound.variables)):
             for assignment in _completions(bound.variables, {}, points, where.world):
                 if _premises_hold(bound.premises, frozenset(), assignment, where):
                     gap = renaming.substitute(bound.gap, assignment, where.world)

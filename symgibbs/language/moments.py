@@ -2,11 +2,15 @@
 
 from sympy import Basic, Expr
 
-from symgibbs.language.binding import Over, fresh, leaves, substitute
+from symgibbs.language.binding import Over, fresh, fresh_point, leaves, substitute
 from symgibbs.language.concrete import probability_binder
 from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import Expect
 from symgibbs.language.terms import MeasureExpr, shared_space
+
+
+def mass(measure: MeasureExpr) -> Expect:
+    return Expect(1, (fresh_point(measure.space, measure), measure))
 
 
 class Variance(Functional):

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from time import process_time
 from typing import Any
 
-from sympy import Basic
+from sympy import Basic, Ge, Gt
 
 from symgibbs.core.atoms import OutOfTime
 from symgibbs.core.certificate import Summand
 from symgibbs.core.check import SECONDS, Outcome, check
+from symgibbs.core.shannon import nodes_in
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import canonical
 from symgibbs.language.statements import Inequality, Statement
@@ -25,6 +26,7 @@ class Attempt:
     outcome: Outcome | None
     missing: tuple[Basic, ...] = ()
     reason: str = ""
+    timed_out: bool = False
 
     @property
     def proved(self) -> bool:
@@ -54,31 +56,22 @@ def prove_as_stated(statement: Statement, seconds: float = SECONDS) -> Attempt:
 
 
 def _out_of_time() -> Attempt:
-    return Attempt(None, reason="the search for a proof ran out of time; allow more with seconds=")
+    return Attempt(None, reason="the search for a proof ran out of time; allow more with seconds=", timed_out=True)
 
 
 def _attempt(statement: Statement, deadline: float) -> Attempt:
-    if shannon := _about_random_variables(statement, deadline):
-        if shannon.proved or shannon.reason:
-            return shannon
+    if any(True for _ in nodes_in(statement)):
+        from symgibbs.proving.shannon import certify  # it loads the linear solver
+
+        found = certify(statement, deadline - process_time())
+        if isinstance(found, str):
+            return Attempt(None, reason=found)
+        if found is not None and (outcome := check(statement, found, deadline)).holds:
+            return Attempt(outcome)
     outcome = check(statement, (), deadline)
     if not outcome.holds and not outcome.obstacle:
-        outcome = find_certificate(statement, outcome, deadline) or outcome
+        outcome = find_certificate(statement, outcome, deadline)
     return Attempt(outcome, reason="" if outcome.holds else _explain(outcome))
-
-
-def _about_random_variables(statement: Statement, deadline: float) -> Attempt | None:
-    if not any(symbol.space.is_finite_set for symbol in statement.free if hasattr(symbol, "space")):
-        return None
-    try:
-        from symgibbs.proving.shannon import certify
-    except ImportError:
-        return None
-
-    found = certify(statement)
-    if isinstance(found, str):
-        return Attempt(None, reason=found)
-    return None if found is None else Attempt(check(statement, found, deadline))
 
 
 def _explain(outcome: Outcome) -> str:
@@ -132,8 +125,6 @@ def _restatements(statement: Any) -> set[Basic]:
     """The claim itself is no hypothesis."""
     if not isinstance(statement, Inequality):
         return set()
-    from sympy import Ge, Gt
-
     gap = statement.larger - statement.smaller
     forms = [kind(*sides, evaluate=False) for kind in (Ge, Gt) for sides in ((gap, 0), (statement.larger, statement.smaller))]
     return {canonical(form) for relation in forms for form in (relation, relation.reversed, relation.reversedsign)}
