@@ -1,7 +1,10 @@
 """How terms print: as the Python that builds them, as LaTeX, and as one line of Unicode."""
 
+import re
+
 from sympy import Basic
 
+from symgibbs.language.notation.abbreviations import AbbreviatingWriter
 from symgibbs.language.notation.formulas import FormulaWriter
 from symgibbs.language.notation.unicode import to_unicode
 
@@ -14,3 +17,20 @@ def formula(term: Basic) -> str:
 def plain(term: Basic) -> str:
     """The same formula for a terminal, such as `D(P ‖ Q) ≥ 0`."""
     return to_unicode(formula(term))
+
+
+def described(term: Basic) -> str:
+    """Like `plain`, with short names for Gibbs measures, mixtures and posteriors, and a line that defines each."""
+    writer = AbbreviatingWriter(term)
+    return "\n".join([to_unicode(writer.write(term)), *where_lines(writer)])
+
+
+def where_lines(writer: AbbreviatingWriter) -> list[str]:
+    """What the names that the writer has made stand for, for a terminal."""
+    lines = []
+    for definition in writer.definitions():
+        if definition.is_abbreviation:
+            words = re.sub(r"\$(.*?)\$", lambda formula: to_unicode(formula[1]), definition.words)
+            meaning = words or f"= {to_unicode(definition.rhs)}"
+            lines.append(f"{to_unicode(definition.name if words else definition.lhs)} {meaning}")
+    return [f"{'where' if k == 0 else '     '} {line}" for k, line in enumerate(lines)]

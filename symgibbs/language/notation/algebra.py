@@ -12,10 +12,10 @@ from sympy.printing.precedence import PRECEDENCE, precedence
 from symgibbs.language.binding import leaves
 from symgibbs.language.integrals import Expect
 from symgibbs.language.notation.names import Name, groups, math_name, parse_name
+from symgibbs.language.references import Indices
 from symgibbs.language.terms import Quantity
 
-_OPEN_ENDED = (Sum, Derivative, Subs)  # these swallow whatever is written after them
-_SHORT_NUMERATOR = 40
+_LONGEST_NUMERATOR = 80
 
 
 def bracketed(latex: str) -> str:
@@ -32,17 +32,19 @@ class AlgebraWriter(LatexPrinter):
         self.written = {term: place for place, term in enumerate(order)}
         self.names: dict[Any, Name] = {}
         self.scope: dict[Basic, Name] = {}
+        self.bound: frozenset[Basic] = frozenset()
 
     def write(self, term: Basic) -> str:
-        with self.keeping_free(term):
+        """A formula of its own. A point that is free in one formula may be bound in the next."""
+        with self.keeping_free(term, afresh=True):
             return self._print(term)
 
     @contextmanager
-    def keeping_free(self, *terms: Basic) -> Iterator[None]:
-        """Inside, no bound variable takes the name of a symbol that is free in `terms`."""
-        outer = self.scope
+    def keeping_free(self, *terms: Basic, afresh: bool = False) -> Iterator[None]:
+        """Inside, no bound variable takes the name of a symbol that is free in `terms`. `afresh` starts a formula."""
+        outer, self.scope = self.scope, {} if afresh else self.scope
         free = {symbol for term in terms for symbol in term.free_symbols if isinstance(symbol, Symbol)}
-        self.scope = {**{symbol: self.name(symbol) for symbol in sorted(free, key=_creation_key)}, **outer}
+        self.scope = {**{symbol: self.name(symbol) for symbol in sorted(free, key=_creation_key)}, **self.scope}
         try:
             yield
         finally:
@@ -51,19 +53,20 @@ class AlgebraWriter(LatexPrinter):
     @contextmanager
     def binding(self, variable: Basic, shown_as: Name | None = None) -> Iterator[None]:
         """Inside, the variable has a name that nothing else in scope has."""
-        outer, self.scope = self.scope, dict(self.scope)
+        outer, self.scope = (self.scope, self.bound), dict(self.scope)
+        self.bound = self.bound.union(leaves(variable))
         for symbol in leaves(variable):
             name = shown_as or self._wanted_name(symbol)
             taken = {*self.scope.values(), *(n for owner, n in self.names.items() if not isinstance(owner, Symbol))}
             while not shown_as and name in taken:
                 name = name.primed()
-            if symbol in self.scope:  # hidden, but a reader still has its name in mind
+            if symbol in self.scope and not shown_as:  # hidden, but a reader still has its name in mind
                 self.scope[Tuple(symbol, len(self.scope))] = self.scope[symbol]
             self.scope[symbol] = name
         try:
             yield
         finally:
-            self.scope = outer
+            self.scope, self.bound = outer
 
     def name(self, owner: Any) -> Name:
         """The name of a symbol, function, measure or space. The second owner of a name is primed."""
@@ -137,11 +140,13 @@ class AlgebraWriter(LatexPrinter):
         if not below:
             return self._product(above)
         denominator = self._print(below[0]) if len(below) == 1 else self._product(below)
+        if any(map(_is_large, below)) and len(denominator) > 4 * _LONGEST_NUMERATOR:  # a fraction cannot be broken
+            return rf"{self._product(above)} \, {bracketed(denominator)}^{{-1}}"
         if any(map(_is_large, below)):
             return rf"\frac{{{self._print(above[0]) if len(above) == 1 else self._product(above)}}}{{{denominator}}}"
         small = [factor for factor in above if not _is_large(factor)]
         numerator = self._print(small[0]) if len(small) == 1 else self._product(small)
-        if len(numerator) > _SHORT_NUMERATOR * 2:
+        if len(numerator) > _LONGEST_NUMERATOR:
             small, numerator = [], "1"
         rest = [factor for factor in above if factor not in small]
         return rf"\frac{{{numerator}}}{{{denominator}}}" + (f" {self._product(rest)}" if rest else "")
@@ -159,7 +164,7 @@ class AlgebraWriter(LatexPrinter):
         return text
 
     def _factor(self, node: Expr, last: bool = True) -> str:
-        loose = node.is_Add or _is_negated(node) or (isinstance(node, _OPEN_ENDED) and not last)
+        loose = node.is_Add or _is_negated(node) or (is_open_ended(node) and not last)
         return bracketed(self._print(node)) if loose else self._print(node)
 
     def _print_Pow(self, node: Expr) -> str:
@@ -169,7 +174,7 @@ class AlgebraWriter(LatexPrinter):
         if power is S.Half:
             return rf"\sqrt{{{self._print(base)}}}"
         text = self._print(base)
-        closed = precedence(base) > PRECEDENCE["Pow"] and not isinstance(base, _OPEN_ENDED) and not base.is_Function
+        closed = precedence(base) > PRECEDENCE["Pow"] and not is_open_ended(base) and not base.is_Function
         if not (closed or isinstance(base, AppliedUndef) or text.endswith(r"\right|")) or has_superscript(text):
             text = bracketed(text)
         return f"{text}^{{{self.script(power)}}}"
@@ -209,6 +214,12 @@ class AlgebraWriter(LatexPrinter):
         with self.binding(node.variables):
             at = ", ".join(f"{self._print(v)} = {value}" for v, value in zip(node.variables, values, strict=True))
             return rf"\left.{self._print(node.expr)}\right|_{{{at}}}"
+
+
+def is_open_ended(node: Basic) -> bool:
+    """Whether it would swallow whatever is written after it, as a sum does."""
+    is_sum = isinstance(node, Expect) and isinstance(node.binders[-1].measure, Indices)
+    return is_sum or isinstance(node, Sum | Derivative | Subs)
 
 
 def has_superscript(latex: str) -> bool:
@@ -255,5 +266,8 @@ def _is_large(factor: Expr) -> bool:
 def _bulk(factor: Expr) -> int:
     """Numbers come first in a product, then scalars, functions, densities and integrals."""
     kinds = [factor.is_Number, factor.is_Symbol, not _is_large(factor), isinstance(factor, AppliedUndef)]
-    kinds += [not factor.has(Quantity, Sum), not factor.is_Add and not isinstance(factor, (Expect, *_OPEN_ENDED))]
-    return [*map(bool, kinds), not isinstance(factor, _OPEN_ENDED), True].index(True)
+    kinds += [
+        not factor.has(Quantity, Sum),
+        not factor.is_Add and not isinstance(factor, Expect | Sum | Derivative | Subs),
+    ]
+    return [*map(bool, kinds), not is_open_ended(factor), True].index(True)

@@ -18,12 +18,12 @@ from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import Over, leaves
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.measures import IID, Joint, Kernel, KernelAt, Mixture, WithDensity
-from symgibbs.language.notation.algebra import AlgebraWriter, bracketed, has_superscript
+from symgibbs.language.notation.algebra import AlgebraWriter, bracketed, has_superscript, is_open_ended
 from symgibbs.language.notation.dispatch import method_for
 from symgibbs.language.notation.names import Name, escaped, groups
 from symgibbs.language.printable import Printable
 from symgibbs.language.references import Indices
-from symgibbs.language.spaces import REALS, ProductSpace, SampleSpace, SpaceExpr
+from symgibbs.language.spaces import REALS, Coordinate, ProductSpace, SampleSpace, SpaceExpr
 from symgibbs.language.terms import MeasureSum, Scaled
 
 DOT = Name(r"\cdot")
@@ -43,6 +43,8 @@ def outermost(latex: str) -> list[str]:
 
 def notation_precedence(node: Printable) -> int:
     """`J(P, Q)` can be raised to a power as it is; an integral, a derivative or a looser template takes brackets."""
+    if is_open_ended(node):
+        return PRECEDENCE["Add"]
     items = outermost(getattr(node, "notation", "") or "()")
     closed = items[-1] in ")]" and "$" not in items and not isinstance(node, Expect | RN)
     return PRECEDENCE["Atom" if closed else "Pow"]
@@ -119,13 +121,16 @@ class FormulaWriter(AlgebraWriter):
             return bracketed(write(body))
         if body.free_symbols.isdisjoint(symbols):
             return write(body)
-        if isinstance(body, AppliedUndef) and list(body.args) == symbols:
-            return str(self.name(body.func))
         places = self.places(body)
-        others = Tuple(*(place for place in places if place not in symbols))
-        if [place for place in places if place in symbols] == symbols and others.free_symbols.isdisjoint(symbols):
-            with self.binding(Tuple(*symbols), DOT):
-                return write(body)
+        own = [place for place in places if place in symbols]
+        if not _tells_apart(own, symbols) or any(p.free_symbols & {*symbols} for p in places if p not in symbols):
+            return self.as_map(body, symbols)
+        if isinstance(body, AppliedUndef) and own == places:
+            return str(self.name(body.func))
+        with self.binding(Tuple(*symbols), DOT):
+            return write(body)
+
+    def as_map(self, body: Basic, symbols: list[Basic]) -> str:
         variable = symbols[0] if len(symbols) == 1 else Tuple(*symbols)
         with self.binding(variable):
             return bracketed(rf"{self._print(variable)} \mapsto {self._print(body)}")
@@ -143,8 +148,12 @@ class FormulaWriter(AlgebraWriter):
 
     def _wanted_name(self, owner: Any) -> Name:
         name = super()._wanted_name(owner)
-        curly = isinstance(owner, SpaceExpr) and re.fullmatch("[A-Z]", name.base)
-        return name._replace(base=rf"\mathcal{{{name.base}}}") if curly else name
+        if isinstance(owner, SpaceExpr) and re.fullmatch("[A-Z]", name.base):
+            return name._replace(base=rf"\mathcal{{{name.base}}}")
+        if isinstance(owner, Kernel) and not _has_inputs(name, len(inputs := _factors(owner.source))):
+            upper = ",".join(filter(None, [name.upper, f"({name.lower})" if name.lower else ""]))
+            return name._replace(upper=upper, lower=f"{self.letter(owner.target)}|{','.join(map(self.letter, inputs))}")
+        return name
 
     def _write_RealLine(self, space: Any) -> str:
         return r"\mathbb{R}"
@@ -162,7 +171,8 @@ class FormulaWriter(AlgebraWriter):
             return " ".join(map(self.letter, space.factors))
         if isinstance(space, SampleSpace):
             base = self.letter(space.base)
-            return f"{bracketed(base) if space.base.factors or has_superscript(base) else base}^{{{self._print(space.size)}}}"
+            base = bracketed(base) if space.base.factors or has_superscript(base) else base
+            return f"{base}^{{{self._print(space.size)}}}"
         return "R" if space == REALS else re.sub(r"^\\mathcal\{(.)\}", r"\1", str(self.name(space)))
 
     def _write_Coordinate(self, node: Any) -> str:
@@ -181,27 +191,20 @@ class FormulaWriter(AlgebraWriter):
     def _write_Named(self, node: Any) -> str:
         return str(self.name(node))
 
-    def conditional(self, name: Name, target: SpaceExpr, given: Sequence[tuple[SpaceExpr, Basic | None]]) -> str:
-        """`W_{Y|X=x}`. A name that already has a bar, such as `P_{Y|X}`, keeps its own letters."""
-        output, bar, inputs = name.lower.partition("|")
-        letters = [self.letter(space) for space, _ in given]
-        if bar and len(inputs.split(",")) == len(given):
-            letters = inputs.split(",")
-        elif given:
-            upper = ",".join(filter(None, [name.upper, f"({name.lower})" if name.lower else ""]))
-            name, output = name._replace(upper=upper), self.letter(target)
-        values = [str(DOT) if point is None else self._print(point) for _, point in given]
-        parts = [k if value == str(DOT) else f"{k}={value}" for k, value in zip(letters, values, strict=True)]
-        return str(name._replace(lower=f"{output}|{','.join(parts)}") if given else name)
-
-    def _write_Kernel(self, kernel: Kernel) -> str:
-        return self.conditional(self.name(kernel), kernel.target, _by_factor(kernel.source, None))
+    def conditional(self, name: Name, points: Sequence[Basic]) -> str:
+        """`W_{Y|X=x}`, from the name `W_{Y|X}`."""
+        values = [self._print(point) for point in points]
+        if not _has_inputs(name, len(values)):
+            return str(name._replace(lower=",".join(filter(None, [name.lower, *values]))))
+        output, _, inputs = name.lower.partition("|")
+        pairs = zip(inputs.split(","), values, strict=True)
+        given = (k if k and value == str(DOT) else f"{k}={value}".lstrip("=") for k, value in pairs)
+        return str(name._replace(lower=f"{output}|{','.join(given)}"))
 
     def _write_KernelAt(self, node: Any) -> str:
-        kernel = node.kernel
-        if not isinstance(kernel, Kernel):
-            return self.operand(kernel) + self.arguments(node.point)
-        return self.conditional(self.name(kernel), kernel.target, _by_factor(kernel.source, node.point))
+        if not isinstance(node.kernel, Kernel):
+            return self.operand(node.kernel) + self.arguments(node.point)
+        return self.conditional(self.name(node.kernel), _coordinates(node.point, node.kernel.source))
 
     def _write_Scaled(self, node: Scaled) -> str:
         return rf"{self._factor(node.weight, last=False)} \, {self.operand(node.measure)}"
@@ -221,8 +224,8 @@ class FormulaWriter(AlgebraWriter):
         return rf"{self.operand(node.over.measure)} \otimes {bracketed(kernel) if _is_compound(kernel) else kernel}"
 
     def _write_Posterior(self, node: Any) -> str:
-        joint = bracketed(self._write_Joint(node))
-        return self.conditional(Name(joint), node.space, _by_factor(node.kernel.space, node.point))
+        name = Name(bracketed(self._write_Joint(node)), f"{self.letter(node.space)}|{self.letter(node.kernel.space)}")
+        return self.conditional(name, [node.point])
 
     def _write_IID(self, node: IID) -> str:
         return rf"{self.operand(node.measure, raised=True)}^{{\otimes {self._factor(node.size)}}}"
@@ -281,8 +284,7 @@ class FormulaWriter(AlgebraWriter):
             return rf"\int {inside} \,\mathrm{{d}}{against}{self.arguments(variable)}".replace("  ", " ")
 
     def _write_Expect(self, node: Expect) -> str:
-        latex = self.integral(lambda: self._factor(node.integrand), node.binders)
-        return bracketed(latex) if isinstance(node.binders[-1].measure, Indices) else latex
+        return self.integral(lambda: self._factor(node.integrand), node.binders)
 
     def _write_RN(self, node: Any) -> str:
         above, below = self.operand(node.measure), self.operand(node.reference)
@@ -328,7 +330,7 @@ class FormulaWriter(AlgebraWriter):
     def claim(self, statement: Any) -> tuple[str, str, str]:
         """The left side, the sign and the right side."""
         binder = statement.almost_everywhere
-        with self.keeping_free(*statement.args[:-5], *([binder.variable, binder.measure] if binder else [])):
+        with self.keeping_free(*statement.args[:-5], *(binder or ()), afresh=True):
             if not hasattr(statement, "objective"):
                 return self._print(statement.lhs), RELATIONS[statement.relation], self._print(statement.rhs)
             best = rf"\operatorname*{{arg\,{statement.sense}}}_{{{self._print(statement.variable)}}}"
@@ -336,7 +338,6 @@ class FormulaWriter(AlgebraWriter):
 
     def _write_Statement(self, statement: Any) -> str:
         self.written = self.written or {term: place for place, term in enumerate(getattr(statement, "written", ()))}
-        self.scope = {}  # a point that is free in a hypothesis means "for all", and may be bound in the claim
         latex = " ".join(self.claim(statement))
         if binder := statement.almost_everywhere:
             latex += (
@@ -347,11 +348,24 @@ class FormulaWriter(AlgebraWriter):
         return latex
 
 
-def _by_factor(space: SpaceExpr, point: Basic | None) -> list[tuple[SpaceExpr, Basic | None]]:
-    if isinstance(space, ProductSpace) and (point is None or isinstance(point, Tuple)):
-        parts = zip(space.factors, point or (None, None), strict=True)
-        return [pair for factor, part in parts for pair in _by_factor(factor, part)]
-    return [(space, point)]
+def _factors(space: SpaceExpr) -> list[SpaceExpr]:
+    return [f for factor in space.factors for f in _factors(factor)] if isinstance(space, ProductSpace) else [space]
+
+
+def _coordinates(point: Basic, space: SpaceExpr) -> list[Basic]:
+    if not isinstance(space, ProductSpace):
+        return [point]
+    return [c for k, factor in enumerate(space.factors) for c in _coordinates(Coordinate(point, k + 1), factor)]
+
+
+def _has_inputs(name: Name, number: int) -> bool:
+    return "|" in name.lower and name.lower.partition("|")[2].count(",") + 1 == number
+
+
+def _tells_apart(places: list[Basic], variables: list[Basic]) -> bool:
+    """Whether a reader knows which variable goes in which empty place: by their order, or by their spaces."""
+    spaces = {getattr(variable, "space", None) for variable in variables} - {None}
+    return places == variables or (0 < len(places) == len(set(places)) and len(spaces) == len(variables))
 
 
 def _is_compound(latex: str) -> bool:

@@ -40,7 +40,8 @@ TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 
 def escaped(text: str) -> str:
     """Text that pdflatex sets as it is written, with the fonts of a minimal TeX installation."""
-    return "".join(map(_escaped_character, unicodedata.normalize("NFC", " ".join(text.split()))))
+    words = (re.findall(".{1,24}", word) for word in unicodedata.normalize("NFC", text).split())
+    return " ".join(r"\allowbreak{}".join("".join(map(_escaped_character, run)) for run in word) for word in words)
 
 
 def _escaped_character(character: str) -> str:

@@ -1,4 +1,4 @@
-"""Terms as the Python that builds them: `eval(str(term), namespace(term)) == term`, with sympy and symgibbs imported."""
+"""Terms as the Python that builds them: `str(term)` needs sympy, symgibbs and the names of `namespace(term)`."""
 
 import re
 import unicodedata

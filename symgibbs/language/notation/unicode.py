@@ -11,7 +11,16 @@ _MARKS = {"bar": "\u0304", "overline": "\u0305", "hat": "\u0302", "widehat": "\u
 _MARKS |= {"widetilde": "\u0303", "dot": "\u0307", "underline": "\u0332", "check": "\u030c", "vec": "\u20d7"}
 _FONTS = {"mathrm", "operatorname", "mathcal", "mathbf", "mathsf", "mathit", "boldsymbol", "text"}
 _SYMBOLS = {",": " ", ";": " ", " ": " ", "!": "", "quad": " ", "|": "‖", "sum": "Σ", "mid": "|", "prime": "'"}
-_SYMBOLS |= {"left": "", "right": "", "middle": "", "log": "log", "exp": "exp", "max": "max", "min": "min"}
+_SYMBOLS |= {
+    "allowbreak": "",
+    "left": "",
+    "right": "",
+    "middle": "",
+    "log": "log",
+    "exp": "exp",
+    "max": "max",
+    "min": "min",
+}
 
 
 def to_unicode(latex: str) -> str:

@@ -1,0 +1,264 @@
+"""Short names for Gibbs measures, mixtures, posteriors and long functions, with the definitions that go with them."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+from sympy import Basic, Expr, Function, Lambda, Symbol, Tuple, preorder_traversal
+from sympy.core.function import AppliedUndef
+
+from symgibbs.language.binding import (
+    Over,
+    canonical,
+    fresh,
+    fresh_point,
+    leaves,
+    renamed,
+    substitute,
+    with_distinct_binders,
+)
+from symgibbs.language.derived import Derived, DerivedMeasure
+from symgibbs.language.generators import FGibbs
+from symgibbs.language.gibbs import Gibbs
+from symgibbs.language.integrals import RN, InfiniteUnless
+from symgibbs.language.measures import Mixture, Named, Posterior, WithDensity
+from symgibbs.language.notation.formulas import DOT, FormulaWriter
+from symgibbs.language.notation.names import Name, parse_name
+from symgibbs.language.notation.unicode import to_unicode
+from symgibbs.language.references import Indices
+from symgibbs.language.spaces import Point
+from symgibbs.language.terms import MeasureExpr, MeasureSum
+
+LONGEST_SUPERSCRIPT = 18
+
+
+class Definition(NamedTuple):
+    """`lhs` stands for `rhs`. The two and `name` are LaTeX; `words` say what it is, with formulas between `$`."""
+
+    term: Basic
+    name: str
+    lhs: str = ""
+    rhs: str = ""
+    words: str = ""
+    is_abbreviation: bool = True
+    """False for a notion that has a notation of its own, such as a mutual information."""
+
+
+class AbbreviatingWriter(FormulaWriter):
+    """Writes formulas about `subject`, and keeps what it has abbreviated until `definitions` is asked."""
+
+    def __init__(self, subject: Basic, notation: Mapping[Any, str] | None = None) -> None:
+        super().__init__(notation, getattr(subject, "written", ()))
+        self.short: dict[Basic, tuple[Name, Basic, list[Symbol]]] = {}
+        self.notions: dict[Basic, Derived] = {}
+        self._keys: dict[tuple[Basic, tuple[Symbol, ...]], Basic] = {}
+        self._chosen = {self._key(t, self._parameters(t)): t for t in self.notation if _can_be_named(t)}
+        self._letters: set[Name] = set()
+        self._densities = subject.atoms(RN)
+        self._points = [part for part in dict.fromkeys(preorder_traversal(subject)) if isinstance(part, Point)]
+        for part in preorder_traversal(subject):
+            if isinstance(part, Named | AppliedUndef):
+                self.name(part.func if isinstance(part, AppliedUndef) else part)
+            elif isinstance(part, Symbol):
+                self._letters.add(self._wanted_name(part))
+
+    def _wanted_name(self, owner: Any) -> Name:
+        """A point that a definition or a proof brought in is named like the author's own points of its space."""
+        if isinstance(owner, Point) and owner not in self._points:
+            stem = renamed(owner, owner.name.rstrip("'"))
+            owner = stem if stem in self._points else next((p for p in self._points if p.space == owner.space), stem)
+        return super()._wanted_name(owner)
+
+    def own(self, node: Any) -> str:
+        if isinstance(node, MeasureExpr) and (_needs_name(node) or self._is_named(node)):
+            return self._measure(node)
+        if isinstance(node, RN) and self._is_plain_density(node):
+            point = fresh_point(node.measure.space, *node.args[:2])
+            letter = self.name(node.measure)
+            wanted = letter._replace(base=letter.base.lower() if len(letter.base) == 1 else "p")
+            call = self._function(RN(node.measure, node.reference, point), [point], wanted)
+            return f"{self.name(call.func)}{self.arguments(node.point)}"
+        if isinstance(node, Derived):
+            self.notions.setdefault(self._key(node, self._parameters(node)), node)
+        return super().own(node)
+
+    def _is_plain_density(self, node: RN) -> bool:
+        """Whether it is one of the p and q against P + Q in which a definition is written."""
+        named = isinstance(node.measure, Named) and not self._parameters(node.reference)
+        return named and isinstance(node.reference, MeasureSum) and node not in self._densities
+
+    def _is_named(self, node: Basic) -> bool:
+        if isinstance(node, Named) or not (self.short or self._chosen):
+            return False
+        key = self._key(node, self._parameters(node))
+        return key in self.short or key in self._chosen
+
+    def _parameters(self, term: Basic, bound: Sequence[Basic] = ()) -> list[Symbol]:
+        """The points that a term depends on, in the order in which it mentions them, and with `bound` last."""
+        free = term.free_symbols
+        symbols = dict.fromkeys(part for part in preorder_traversal(term) if part.is_Symbol and part in free)
+        outer = [s for s in symbols if (isinstance(s, Point) or s in self.bound) and s not in bound]
+        return [*outer, *(s for s in bound if s in free)]
+
+    def _key(self, term: Basic, parameters: Sequence[Symbol]) -> Basic:
+        """What a term shares with itself at other points."""
+        if (found := (term, tuple(parameters))) not in self._keys:
+            places = {symbol: renamed(symbol, f"#{k}") for k, symbol in enumerate(parameters)}
+            self._keys[found] = canonical(substitute(term, places))
+        return self._keys[found]
+
+    def _named(self, term: Basic, parameters: list[Symbol], wanted: Callable[[], Iterable[Name]]) -> Name:
+        key = self._key(term, parameters)
+        if key not in self.short:
+            chosen = [parse_name(self.notation[self._chosen[key]])] if key in self._chosen else []
+            taken = {*self.names.values(), *self._letters}
+            with self.keeping_free(term, afresh=True):
+                name = next(name for name in chain(chosen, wanted()) if name not in {*taken, *self.names.values()})
+            self.names[key], self.short[key] = name, (name, term, parameters)
+        return self.short[key][0]
+
+    def _measure(self, measure: MeasureExpr) -> str:
+        points = self._parameters(measure)
+        return self.conditional(self._named(measure, points, lambda: self._measure_names(measure, points)), points)
+
+    def _measure_names(self, measure: Any, points: list[Symbol]) -> Iterator[Name]:
+        lower = self.letter(measure.space)
+        if points:
+            lower += "|" + ",".join(self.letter(p.space) if isinstance(p, Point) else "" for p in points)
+        if isinstance(measure, Gibbs | FGibbs):
+            lower *= bool(points)
+            if len(to_unicode(upper := self._recipe(measure))) <= LONGEST_SUPERSCRIPT:
+                yield Name("P", lower, upper)
+            base = "G"
+        else:
+            source = next((part.measure for part in measure.args if isinstance(part, Over)), None)
+            base = self.name(source).base if isinstance(source, Named) else "P"
+            if isinstance(measure, WithDensity):
+                base, lower = rf"\tilde{{{base}}}", lower * bool(points)
+        yield Name(base, lower)
+        yield from (Name(base, lower, f"({number})") for number in count(2))
+
+    def _recipe(self, measure: Any) -> str:
+        """(h, Q, λ)."""
+        *generator, cost, over, scale = measure.args
+        with self.binding(Tuple(*self._parameters(measure)), DOT):
+            function, reference = self.function_of(cost, [over.variable]), self._print(over.measure)
+        function = self.name(cost.func) if isinstance(cost, AppliedUndef) else re.sub(r"\([^()]*\)$", "", function)
+        parts = [*(self.function_of(f, []) for f in generator), str(function), reference, self.script(scale)]
+        return f"({','.join(parts)})"
+
+    def places(self, body: Basic) -> list[Basic]:
+        if isinstance(body, MeasureExpr) and (_needs_name(body) or self._is_named(body)):
+            return self._parameters(body)
+        return super().places(body)
+
+    def function_of(self, body: Basic, variables: Sequence[Basic], write: Callable[[Basic], str] | None = None) -> str:
+        if isinstance(body, Lambda):
+            return str(self.name(self._function(body.expr, leaves(body.signature), Name("f")).func))
+        with self.binding(Tuple(*variables)):  # so that a plain symbol counts as a point
+            return super().function_of(body, variables, write)
+
+    def as_map(self, body: Basic, symbols: list[Basic]) -> str:
+        if isinstance(body, MeasureExpr):
+            with self.binding(Tuple(*symbols), DOT):
+                return self._measure(body)
+        call = self._function(body, symbols, Name("g"))
+        return super().function_of(call, [symbol for symbol in symbols if symbol in call.args])
+
+    def _function(self, body: Expr, bound: list[Basic], letter: Name) -> AppliedUndef:
+        parameters = self._parameters(body, bound)
+        names = chain([letter, Name(r"\psi"), Name(r"\rho")], (Name(letter.base, str(number)) for number in count(1)))
+        name = self._named(Tuple(body), parameters, lambda: names)
+        function = Function(str(name))
+        self.names[function] = name
+        return function(*parameters)
+
+    def templated(self, node: Any, template: str) -> str:
+        """`K_{h(x, ·), Q}` becomes `K_{h,Q,x}`."""
+        latex = super().templated(node, template)
+        head = re.match(r"([^_(]*_\{)([^(),]+)\(([^()]+), \\cdot\)((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}", latex)
+        if head is None or r"\cdot" in head[3]:
+            return latex
+        return f"{head[1]}{head[2]}{head[4]}, {head[3]}}}{latex[head.end() :]}"
+
+    def definitions(self) -> list[Definition]:
+        """Every abbreviation and derived notion that was written, each after those that its definition uses."""
+        found: dict[Basic, Definition] = {}
+
+        def visit(key: Basic, path: tuple[Basic, ...]) -> None:
+            if key in found or key in path:
+                return
+            definition = self._definition(key)
+            for other in self._used_by(definition):
+                visit(other, (*path, key))
+            found[key] = definition
+
+        while pending := [key for key in (*self.short, *self.notions) if key not in found]:
+            visit(pending[0], ())
+        return list(found.values())
+
+    def _used_by(self, definition: Definition) -> list[Basic]:
+        term = definition.term
+        inside = [*term.args, *([_meaning(term)] if isinstance(term, Derived | FGibbs) else [])]
+        nodes = [n for part in inside for n in preorder_traversal(part) if isinstance(n, Derived | MeasureExpr)]
+        functions = [key for key, (name, body, _) in self.short.items() if isinstance(body, Tuple)]
+        keys = [self._key(node, self._parameters(node)) for node in nodes if node != term]
+        mentioned = [key for key in functions if str(self.short[key][0]) in definition.lhs + definition.name]
+        return [key for key in (*mentioned, *keys) if key in self.short or key in self.notions]
+
+    def _definition(self, key: Basic) -> Definition:
+        if key in self.short:
+            _, term, parameters = self.short[key]
+        else:
+            term, parameters = self.notions[key], self._parameters(self.notions[key])
+        points: dict[Basic, Basic] = {}
+        for symbol in parameters:
+            others = (term.free_symbols - set(parameters)) | set(points.values())
+            points[symbol] = fresh(renamed(symbol, symbol.name.rstrip("'")), others)
+        term = substitute(term, points)
+        with self.keeping_free(afresh=True), self.binding(Tuple(*points.values())), self.keeping_free(term):
+            if isinstance(term, Tuple):
+                call = f"{self.short[key][0]}({self.listed(points.values())})"
+                body = self._write_RN(term[0]) if isinstance(term[0], RN) else self._print(term[0])
+                return Definition(term[0], call, call, body)
+            return self._defined(term)._replace(is_abbreviation=key in self.short)
+
+    def _defined(self, term: Any) -> Definition:
+        name, meaning = self._print(term), _meaning(term)
+        words = ""
+        if isinstance(term, Gibbs):
+            words = f"is the ${self._recipe(term)}$-Gibbs probability measure"
+        elif isinstance(term, FGibbs):
+            words = f"is the ${self._recipe(term)}$-regularised optimiser, whose normaliser gives it mass 1"
+        if isinstance(meaning, WithDensity):
+            density, (point, reference) = with_distinct_binders(meaning)
+            with self.binding(point):
+                return Definition(term, name, self._print(RN(term, reference, point)), self._print(density), words)
+        if isinstance(meaning, Posterior):
+            kernel, (point, prior), seen = with_distinct_binders(meaning)
+            with self.binding(point):
+                x, y, law = self._print(point), self._print(seen), self._print(kernel)
+                model = f"{law}, {self.operand(prior)}{self.arguments(point)}"
+            words = rf"is the law of ${x}$ given ${y}$, when ${x} \sim {self._print(prior)}$ and ${y} \sim {law}$"
+            return Definition(term, name, "", model, words)
+        in_full = super().own(meaning) if isinstance(meaning, MeasureExpr) else self._print(meaning)
+        return Definition(term, name, name, in_full)
+
+
+def _meaning(term: Any) -> Basic:
+    if isinstance(term, FGibbs):
+        return term.with_density
+    meaning = term.definition if isinstance(term, Derived) else term
+    return meaning.value if isinstance(meaning, InfiniteUnless) else meaning
+
+
+def _needs_name(measure: MeasureExpr) -> bool:
+    if isinstance(measure, Mixture):
+        return not isinstance(measure.over.measure, Indices)
+    binds = isinstance(measure, DerivedMeasure) and any(isinstance(part, Over) for part in measure.args)
+    return binds or isinstance(measure, Posterior | WithDensity | FGibbs)
+
+
+def _can_be_named(term: Any) -> bool:
+    return isinstance(term, MeasureExpr) and not isinstance(term, Named)

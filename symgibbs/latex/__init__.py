@@ -1,0 +1,1 @@
+"""Statements, proofs and counterexamples for a paper or a notebook."""

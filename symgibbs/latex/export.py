@@ -1,0 +1,119 @@
+"""Verdicts as LaTeX, for a paper, and as Markdown, for a notebook."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+from zlib import crc32
+
+from sympy import Tuple
+
+from symgibbs.errors import InvalidInput
+from symgibbs.language.notation.abbreviations import AbbreviatingWriter
+from symgibbs.language.notation.names import escaped
+from symgibbs.language.statements import Statement
+from symgibbs.latex.media import TITLES, Notebook, Page
+from symgibbs.latex.theorem import Theorem, instance_lines
+from symgibbs.proving.steps.proof import Proof
+
+PACKAGES = "amsmath,amssymb,amsthm,graphicx"
+FRAGMENT_WIDTH, DOCUMENT_WIDTH, NARROWEST = 34.5, 45.5, 18
+"""In ems: a line of LaTeX's article class, and of our own page."""
+
+
+def document(
+    items: Iterable[Any],
+    *,
+    fragment: bool = False,
+    title: str = "",
+    proofs: bool = True,
+    notation: Mapping[Any, str] | None = None,
+    preamble: str = "",
+    width: float | None = None,
+) -> str:
+    r"""A whole document, or a fragment to `\input`. An item is a verdict, a statement, or the heading of a section.
+
+    `notation` and `preamble` are LaTeX and are copied as they are. Titles, names and sources are text.
+    """
+    width = (FRAGMENT_WIDTH if fragment else DOCUMENT_WIDTH) if width is None else width
+    if not width >= NARROWEST:
+        raise InvalidInput(f"width={width!r} is too narrow; give the width of a line in ems, {NARROWEST} or more")
+    labels: set[str] = set()
+    blocks = [_block(item, labels, proofs, notation, width) for item in items]
+    environments = [
+        rf"\ifcsname {name}\endcsname\else\newtheorem{{{name}}}{{{heading}}}\fi"
+        for name, heading in TITLES.items()
+        if any(rf"\begin{{{name}}}" in block for block in blocks)
+    ]
+    if fragment:
+        head = [f"% Written by symgibbs. It needs \\usepackage{{{PACKAGES}}}.", preamble, *environments]
+        return "\n\n".join(["\n".join(filter(None, head)), *blocks]) + "\n"
+    head = [r"\documentclass[a4paper]{article}", r"\usepackage[margin=2.5cm]{geometry}", rf"\usepackage{{{PACKAGES}}}"]
+    head += [preamble, *environments, r"\allowdisplaybreaks", r"\emergencystretch=\linewidth", r"\begin{document}"]
+    head += [rf"\title{{{escaped(title)}}}\author{{}}\date{{}}\maketitle"] if title else [r"\null"] * (not blocks)
+    return "\n\n".join(["\n".join(filter(None, head)), *blocks, r"\end{document}"]) + "\n"
+
+
+def statement_latex(statement: Any, *, fragment: bool = True, **options: Any) -> str:
+    """A statement or its verdict, with the proof or the counterexample. The options are those of `document`."""
+    return document([statement], fragment=fragment, **options)
+
+
+verdict_latex = statement_latex
+
+
+def _block(item: Any, labels: set[str], proofs: bool, notation: Mapping[Any, str] | None, width: float) -> str:
+    if isinstance(item, str):
+        return rf"\section{{{escaped(item)}}}"
+    verdict = item.verify() if hasattr(item, "verify") else item
+    if not hasattr(verdict, "statement"):
+        raise InvalidInput(f"{item} cannot be exported; give statements, their verdicts, or headings as text")
+    if not isinstance(verdict.statement, Statement):
+        return verdict.latex()
+    blocks = [_written(verdict, Page(_label(verdict.statement, labels), width), proofs, notation)]
+    blocks += [_block(repair, labels, proofs, notation, width) for repair in _first_repair(verdict)]
+    return "\n\n".join(blocks)
+
+
+def _written(verdict: Any, medium: Page, proofs: bool = True, notation: Mapping[Any, str] | None = None) -> str:
+    theorem = Theorem(verdict.statement, medium, notation)
+    parts = [theorem.stated(verdict)]
+    if verdict.status == "refuted":
+        parts.append(theorem.refuted(verdict.counterexample))
+    elif proofs and verdict.steps:
+        parts.append(theorem.proved(verdict.steps, verdict.regularity))
+    return "\n\n".join(parts)
+
+
+def _first_repair(verdict: Any) -> list[Statement]:
+    name = f"{verdict.statement.name or 'the claim above'}, repaired"
+    repairs = verdict.repairs[:1] if verdict.status == "refuted" else []
+    return [repair.but(name=name, source="", expect="proved") for repair in repairs]
+
+
+def _label(statement: Statement, taken: set[str]) -> str:
+    """The name, in characters that a label may hold. A statement with no such name is known by a checksum."""
+    stem = re.sub(r"[^A-Za-z0-9_.]+", "-", statement.name).strip("-") or f"{crc32(str(statement).encode()):08x}"
+    label, number = stem, 1
+    while label in taken:
+        label = f"{stem}-{(number := number + 1)}"
+    taken.add(label)
+    return label
+
+
+def statement_markdown(statement: Statement) -> str:
+    """The statement alone. Showing it proves nothing, so it is not called a theorem."""
+    return Theorem(statement, Notebook()).stated()
+
+
+def verdict_markdown(verdict: Any) -> str:
+    repairs = (repair.verify() for repair in _first_repair(verdict))
+    return "\n\n".join([_written(verdict, Notebook()), *(_written(repair, Notebook(), False) for repair in repairs)])
+
+
+def proof_markdown(proof: Proof) -> str:
+    theorem = Theorem(proof.statement or proof[-1].statement, Notebook())
+    return theorem.proved(proof)
+
+
+def counterexample_markdown(counterexample: Any) -> str:
+    return "\n".join(instance_lines(counterexample, AbbreviatingWriter(Tuple()), Notebook()))

@@ -1,0 +1,34 @@
+"""Proofs that a person reads. Every line is a statement that the core has checked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symgibbs.core.certificate import Summand
+from symgibbs.errors import InvalidInput
+from symgibbs.language.statements import Identity, Optimum, Statement
+from symgibbs.proving.steps.identities import prove_identity
+from symgibbs.proving.steps.inequalities import in_one_line, prove_by_certificate, prove_optimum
+from symgibbs.proving.steps.proof import Proof, Step
+from symgibbs.proving.steps.setting import Unchecked
+
+__all__ = ["Proof", "Step", "steps"]
+
+
+def steps(statement: Statement, certificate: Sequence[Summand] = ()) -> Proof:
+    """The proof of a statement that the core accepts with this certificate."""
+    return replace(_proof(statement, tuple(certificate or ())), statement=statement)
+
+
+def _proof(statement: Statement, certificate: tuple[Summand, ...]) -> Proof:
+    try:
+        if isinstance(statement, Optimum):
+            return prove_optimum(statement, certificate)
+        if isinstance(statement, Identity) and not certificate:
+            return prove_identity(statement)
+        return prove_by_certificate(statement, certificate)
+    except Unchecked:
+        pass
+    try:
+        return in_one_line(statement, certificate)
+    except Unchecked:
+        raise InvalidInput(f"{statement.name or statement} is not proved, so it has no steps; see verify()") from None
