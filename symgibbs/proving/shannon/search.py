@@ -20,6 +20,7 @@ MAX_COMPLETE = 12
 SMALL_LATTICE = 32
 MAX_FAMILY = 600
 MAX_TERMS = 20_000
+INTERIOR_FROM = 3000
 
 
 class GaveUp(Exception):
@@ -90,7 +91,8 @@ def _solve(program: Program, terms: list[Term], deadline: float) -> Proof | None
     signed = [(1, part) for part in parts] + [(-1, part) for part in parts if part.vanishes]
     columns += [{row: -a for row, a in c.items()} for c, part in zip(columns, parts, strict=True) if part.vanishes]
     costs = [_cost(part) for _, part in signed]
-    solution = find_solution(columns, program.target, costs, seconds=deadline - monotonic())
+    interior = len(columns) > INTERIOR_FROM and len(set().union(*columns)) > MAX_FAMILY
+    solution = find_solution(columns, program.target, costs, seconds=deadline - monotonic(), interior=interior)
     return None if solution is None else [(signed[k][0] * x, signed[k][1]) for k, x in solution.values.items()]
 
 
