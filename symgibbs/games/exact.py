@@ -33,7 +33,7 @@ def exact(value: Any, place: str) -> Number:
     """A float stands for the small fraction that rounds to it, as 1/3 does, or else for its first 15 digits."""
     if type(value) is int or type(value) is fmpq:
         return value
-    if isinstance(value, RationalNumber):
+    if isinstance(value, RationalNumber | Rational):
         return rational(value)
     if isinstance(value, Float) and value._prec > 53:
         return rational(Rational(value))
@@ -73,11 +73,11 @@ def require_law(masses: list[Number], place: str) -> None:
         raise InvalidInput(f"{place} sums to {total}, not to 1{advice}")
 
 
-def strategy(masses: Any, size: int, place: str) -> list[Number]:
+def probabilities(masses: Any, size: int, place: str) -> list[Number]:
     """A probability vector. Floats that miss a sum of 1 by their rounding only are rescaled."""
     given = as_list(masses, place)
     if len(given) != size:
-        raise InvalidInput(f"{place} has {len(given)} probabilities, but needs one for each of {size} actions")
+        raise InvalidInput(f"{place} has {len(given)} probabilities, but needs {size}")
     numbers = [rational(exact(mass, place)) for mass in given]
     if any(isinstance(mass, float | Float) for mass in given) and abs((total := sum(numbers)) - 1) < fmpq(1, 10**12):
         numbers = [number / total for number in numbers]

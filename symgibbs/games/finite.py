@@ -30,16 +30,18 @@ class FiniteGame:
 
     def __init__(self, payoff: Table, channel: Table) -> None:
         self.payoff, self.channel = payoff, channel
-        rows, payoff_scale = integers(payoff)
+        self.offset = max(min(map(min, payoff)), 0) + min(max(map(max, payoff)), 0)
+        """Taken from every payoff, since a large common part would hide their differences from HiGHS."""
+        rows, payoff_scale = integers([[u - self.offset for u in row] for row in payoff] if self.offset else payoff)
         masses, mass_scale = integers(channel)
         self.scale = payoff_scale * mass_scale
         self.outputs = list(zip(*masses, strict=True))
         self.gains = [[list(map(mul, row, output)) for row in rows] for output in self.outputs]
-        """gains[y][i][j] / scale = u[i][j] W[j][y]."""
+        """gains[y][i][j] / scale = (u[i][j] − offset) W[j][y]."""
         self.largest = max(max(map(abs, row)) for row in rows) or 1
 
     def scores(self, player2: list[Number]) -> tuple[list[list[int]], int]:
-        """What each row earns from each output against this strategy, over a common denominator."""
+        """What each row earns from each output against this strategy, less the offset, over a common denominator."""
         (weights,), scale = integers([player2])
         return [[sum(map(mul, gain, weights)) for gain in gains] for gains in self.gains], scale * self.scale
 
@@ -52,25 +54,30 @@ class FiniteGame:
         solution = _solved(minimise(columns, target, [0] * last + [-1], free=[last]))
         value, player2 = -solution.cost, [solution.prices[j] * self.scale for j in range(count)]
         if len(self.outputs) > 1 and not all(player2):
-            choices, solution = self._undominated(value, player2)
+            best = self._choices(self.best_rows(player2))
+            if len(best) > sum(k < len(choices) for k in solution.values):
+                choices, solution = best, self._undominated(best, value)
         player1: Table = [[0] * len(self.payoff) for _ in self.outputs]
         for k, (y, i) in enumerate(choices):
             player1[y][i] = solution.values.get(k, 0)
         return Saddle(
-            self, value, player1, player2, [j for j in range(count) if len(choices) + j not in solution.values]
+            self,
+            value + self.offset,
+            player1,
+            player2,
+            [j for j in range(count) if len(choices) + j not in solution.values],
         )
 
     def best_rows(self, player2: list[Number]) -> list[list[int]]:
         tops = [(max(scores), scores) for scores in self.scores(player2)[0]]
         return [[i for i, score in enumerate(scores) if score == top] for top, scores in tops]
 
-    def _undominated(self, value: fmpq, player2: list[fmpq]) -> tuple[list[tuple[int, int]], Solution]:
+    def _undominated(self, choices: list[tuple[int, int]], value: fmpq) -> Solution:
         """Of the saddle strategies, one that makes the most of Player 2's mistakes."""
-        choices = self._choices(self.best_rows(player2))
         columns, target = self._equations(choices)
-        target |= dict.fromkeys(range(len(player2)), value * self.scale)
-        return choices, _solved(
-            minimise(columns, target, [-sum(self.gains[y][i]) for y, i in choices] + [0] * len(player2))
+        target |= dict.fromkeys(range(len(self.channel)), value * self.scale)
+        return _solved(
+            minimise(columns, target, [-sum(self.gains[y][i]) for y, i in choices] + [0] * len(self.channel))
         )
 
     def _choices(self, rows: Sequence[Sequence[int]]) -> list[tuple[int, int]]:

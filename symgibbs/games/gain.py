@@ -1,7 +1,7 @@
 """The gain from observing, in divergences.
 
-The gain is a variation of an expectation: the mean payoff under J, the joint law of the two actions in equilibrium, less
-its mean under N, the product of the Nash strategies. So for any measure Q on pairs of actions with J ≪ Q and N ≪ Q, any
+The gain is a variation of an expectation: the mean payoff under J, the joint law of the two actions in equilibrium,
+less its mean under N, the product of the Nash strategies. So for any measure Q on pairs with J ≪ Q and N ≪ Q, any
 λ ≠ 0, and G the Gibbs measure of the payoff for Q and λ,
 
     λ·gain = D(J‖G) − D(N‖G) + D(N‖Q) − D(J‖Q).
@@ -58,10 +58,12 @@ def gain_in_divergences(equilibrium: Equilibrium, lam: Any, reference: Any) -> G
     for name, law in (("the equilibrium", joint), ("the Nash equilibrium", nash)):
         if lacking := [pair for pair in pairs if law[pair] != 0 and masses[pair] == 0]:
             raise InvalidInput(
-                f"{name} plays the row and column {lacking[0]}, to which the reference gives no mass, so a divergence is "
-                "infinite; choose a reference that covers both equilibria, as the default does"
+                f"{name} plays the row and column {lacking[0]}, to which the reference gives no mass, so a "
+                "divergence is infinite; choose a reference that covers both equilibria, as the default does"
             )
-    joint = ImmutableMatrix(*game.shape, list(map(to_sympy, exact.strategy(joint.flat(), len(pairs), "the joint law"))))
+    joint = ImmutableMatrix(
+        *game.shape, list(map(to_sympy, exact.probabilities(joint.flat(), len(pairs), "the joint law")))
+    )
     J, N, Q = (Finite({pair: law[pair] for pair in pairs}) for law in (joint, nash, masses))
     actions = symbols("a b")
     payoff = Table(game.payoff)(*actions)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sympy import Expr, ImmutableMatrix, Rational, S, default_sort_key
+from sympy import Expr, ImmutableMatrix, Rational, default_sort_key
 
 from symgibbs.errors import InvalidInput
 from symgibbs.language.concrete import Channel, Finite
@@ -57,40 +57,40 @@ class ZeroSumGame:
         self.channel = tuple(exact.as_list(channel, "the channel"))
         if len(self.channel) != self.shape[1]:
             raise InvalidInput(
-                f"the channel has {len(self.channel)} rows, but the payoff has {self.shape[1]} columns; give a row to each"
+                f"the channel has {len(self.channel)} rows, but the payoff has {self.shape[1]} columns; give one each"
             )
         if any(isinstance(law, MeasureExpr) for law in self.channel):
             self._solver = self._law_solver(self.channel)
         else:
-            self._solver = self._table_solver(table := exact.table(self.channel, "channel"))
-            self.outputs = tuple(range(len(table[0])))
+            self.outputs = tuple(range(len(exact.as_list(self.channel[0], "row 0 of the channel"))))
+            self._solver = self._table_solver(self.channel)
         if outputs is not None:
             self.outputs = _names(outputs, len(self.outputs or ()), "outputs")
 
-    def _table_solver(self, channel: list[list[Any]] | None) -> Any:
-        from symgibbs.games.exact import require_law
+    def _table_solver(self, channel: Sequence[Any] | None) -> Any:
+        from symgibbs.games.exact import probabilities
         from symgibbs.games.tables import TableSolver
 
-        if (entries := self.shape[0] * self.shape[1] * (len(channel[0]) if channel else 1)) > MOST_ENTRIES:
+        if (entries := self.shape[0] * self.shape[1] * len(self.outputs or [0])) > MOST_ENTRIES:
             raise InvalidInput(
                 f"rows × columns × outputs is {entries:,}, above the limit of {MOST_ENTRIES:,}; group some of them"
             )
-        for j, law in enumerate(channel or ()):
-            require_law(law, f"row {j} of the channel")
-        return TableSolver(self._payoff, channel)
+        if channel is None:
+            return TableSolver(self._payoff, None)
+        count = len(self.outputs or ())
+        return TableSolver(
+            self._payoff, [probabilities(law, count, f"row {j} of the channel") for j, law in enumerate(channel)]
+        )
 
     def _law_solver(self, channel: tuple[Any, ...]) -> Any:
         from symgibbs.games.continuous.laws import read_law
         from symgibbs.games.continuous.solver import LawSolver
-        from symgibbs.games.exact import table
 
         measures = [law if isinstance(law, MeasureExpr) else Finite(law) for law in channel]
         laws = self.laws = [read_law(measure, f"law {j} of the channel") for j, measure in enumerate(measures)]
         if all(law.is_table for law in laws):
             self.outputs = tuple(sorted({y for law in laws for y in law.atoms}, key=default_sort_key))
-            return self._table_solver(
-                table([[law.atoms.get(y, S.Zero) for y in self.outputs] for law in laws], "channel")
-            )
+            return self._table_solver([[law.atoms.get(y, 0) for y in self.outputs] for law in laws])
         if max(self.shape) > MOST_LAWS:
             raise InvalidInput(
                 f"with laws for a channel, a player may have {MOST_LAWS} actions at most; give a table instead"
@@ -153,9 +153,9 @@ class ZeroSumGame:
         return self._solver.cost(self._player2(player2), _digits(digits))
 
     def _player2(self, masses: Any) -> list[Any]:
-        from symgibbs.games.exact import strategy
+        from symgibbs.games.exact import probabilities
 
-        return strategy(masses, self.shape[1], "Player 2's strategy")
+        return probabilities(masses, self.shape[1], "Player 2's strategy")
 
 
 def _written(item: Any) -> str:

@@ -13,8 +13,10 @@ from sympy import Rational
 from symgibbs.errors import InvalidInput, PrecisionNotReached
 from symgibbs.games.display import label
 from symgibbs.games.equilibrium import Equilibrium
+from symgibbs.games.exact import exact
 from symgibbs.games.game import ZeroSumGame
 from symgibbs.games.rules import DecisionRule
+from symgibbs.numerics.arithmetic import to_sympy
 
 DIGITS = 6
 STEPS = 24
@@ -69,7 +71,7 @@ def plot_decisions(equilibrium: Equilibrium, axes: Any = None) -> Any:
     axes = _axes(axes, "Player 1's decisions", "observation", "probability of each row")
     if isinstance(strategy, DecisionRule):
         left, right = _draw_laws(game, strategy, axes)
-        bands = list(_bands(strategy, left, right))
+        bands = list(_bands(strategy, left, right, discrete=not any(law.densities for law in game.laws)))
         axes.set_xlim(left, right)
     else:
         mixes = [strategy] if game.outputs is None else strategy
@@ -88,13 +90,11 @@ def plot_decisions(equilibrium: Equilibrium, axes: Any = None) -> Any:
     return axes
 
 
-def _bands(rule: DecisionRule, left: float, right: float) -> Iterator[tuple[float, float, Any]]:
-    """Regions that end at isolated points reach half a step further, so that those points show."""
-    margin = min(0.5, (right - left) / 20)
-    ends = {end for region in rule.regions for end in region[:2] if sum(end in r[:2] for r in rule.regions) > 1}
+def _bands(rule: DecisionRule, left: float, right: float, discrete: bool) -> Iterator[tuple[float, float, Any]]:
+    """Points are widened, so that they show."""
     for lower, upper, mix in rule.regions:
-        before, after = (0 if end in ends and lower != upper else margin for end in (lower, upper))
-        yield max(float(lower) - before, left), min(max(float(upper) + after, left), right), mix
+        margin = 0.5 if discrete else (right - left) / 200 * (lower == upper)
+        yield max(float(lower) - margin, left), max(min(float(upper) + margin, right), left), mix
 
 
 def _draw_laws(game: ZeroSumGame, rule: DecisionRule, axes: Any) -> tuple[float, float]:
@@ -128,19 +128,18 @@ def overview(equilibrium: Equilibrium, file_format: str, noise: tuple[Family, An
             first.plot([float(level)], [float(equilibrium.value)], "o", color="black")
     else:
         rows = game.channel or [[int(j == y) for y in range(game.shape[1])] for j in range(game.shape[1])]
-        shares = [Fraction(k, STEPS) for k in range(STEPS + 1)]
+        shares = [Rational(k, STEPS) for k in range(STEPS + 1)]
         plot_value(
-            game, lambda lost: [[*((1 - lost) * _fraction(p) for p in row), lost] for row in rows], shares, first
+            game,
+            lambda lost: [[*((1 - lost) * to_sympy(exact(p, "the channel")) for p in row), lost] for row in rows],
+            shares,
+            first,
         )
         first.set(xlabel=f"probability that the {'observation' if game.channel else 'column'} is hidden")
     plot_cost(equilibrium, second)
     plot_decisions(equilibrium, third)
     figure.savefig(picture := io.BytesIO(), format=file_format, dpi=120)
     return picture.getvalue()
-
-
-def _fraction(number: Any) -> Fraction:
-    return Fraction(str(number))
 
 
 def _axes(axes: Any, title: str, across: str, up: str) -> Any:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sympy import Expr, S, oo
@@ -36,19 +37,17 @@ class DecisionRule:
 
     @classmethod
     def joining(cls, regions: Sequence[Region]) -> "DecisionRule":
-        """The rule in which neighbouring regions that play alike are one."""
-        joined: list[Region] = []
-        for region in sorted(regions, key=lambda region: region[:2]):
-            if joined and joined[-1].mix == region.mix:
-                last = joined.pop()
-                region = Region(last.lower, max(last.upper, region.upper), region.mix)
-            joined.append(region)
-        return cls(tuple(joined))
+        """The rule in which neighbours that play alike are one region. Points among intervals stay apart."""
+        intervals = [region for region in regions if region.lower != region.upper]
+        runs = (list(run) for _, run in groupby(intervals or regions, attrgetter("mix")))
+        joined = [Region(run[0].lower, run[-1].upper, run[0].mix) for run in runs]
+        points = [region for region in regions if intervals and region.lower == region.upper]
+        return cls(tuple(sorted(joined + points, key=lambda region: region[:2])))
 
     @property
     def thresholds(self) -> tuple[Expr, ...]:
-        """Where each region but the last ends."""
-        return tuple(region.upper for region in self.regions[:-1])
+        """Where each region ends, but for the one that reaches furthest."""
+        return tuple(sorted({region.upper for region in self.regions}))[:-1]
 
     @property
     def rows(self) -> tuple[int | None, ...]:

@@ -10,7 +10,7 @@ from sympy import Expr, ImmutableMatrix, S
 
 from symgibbs.errors import InvalidInput
 from symgibbs.games.equilibrium import Equilibrium
-from symgibbs.games.exact import Number, Table, as_list, strategy
+from symgibbs.games.exact import Number, Table, as_list, probabilities
 from symgibbs.games.finite import FiniteGame, Saddle
 from symgibbs.numerics.arithmetic import to_sympy
 
@@ -48,11 +48,11 @@ class TableSolver:
 
     def cost(self, player2: list[Number], digits: int) -> Expr:
         scores, scale = self.game.scores(player2)
-        return to_sympy(fmpq(sum(map(max, scores)), scale))
+        return to_sympy(fmpq(sum(map(max, scores)), scale) + self.game.offset)
 
     def expected_payoff(self, player1: Any, player2: list[Number], digits: int) -> Expr:
         scores, scale = self.game.scores(player2)
-        return to_sympy(sum(map(mul, chain(*self._read(player1)), chain(*scores))) / scale)
+        return to_sympy(sum(map(mul, chain(*self._read(player1)), chain(*scores))) / scale + self.game.offset)
 
     def joint_law(self, player1: Any, player2: list[Number], digits: int) -> ImmutableMatrix:
         return self._joint_law(self._read(player1), player2)
@@ -69,12 +69,12 @@ class TableSolver:
     def _read(self, player1: Any) -> Table:
         size, outputs = len(self.game.payoff), len(self.game.outputs)
         if not self.observes:
-            return [strategy(player1, size, "Player 1's strategy")]
+            return [probabilities(player1, size, "Player 1's strategy")]
         if len(mixes := as_list(player1, "Player 1's strategy")) != outputs:
             raise InvalidInput(
                 f"Player 1's strategy has {len(mixes)} rows, but needs one for each of {outputs} outputs"
             )
-        return [strategy(mix, size, f"Player 1's strategy at output {y}") for y, mix in enumerate(mixes)]
+        return [probabilities(mix, size, f"Player 1's strategy at output {y}") for y, mix in enumerate(mixes)]
 
 
 def _ranges(saddle: Saddle) -> tuple[tuple[Expr, Expr], ...]:

@@ -24,6 +24,20 @@ def function_of(formula: Expr, variable: Symbol) -> Callable[[Number], arb]:
     return partial(_finite_or_nan, _compiled(formula, variable))
 
 
+def remembering(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
+    """For a function that is asked about the same exact points again and again, at one precision."""
+    known: dict[tuple[Any, Any], arb] = {}
+
+    def remembered(y: arb) -> arb:
+        if not y.is_finite():
+            return arb.nan()
+        if (key := y.man_exp()) not in known:
+            known[key] = function(y)
+        return known[key]
+
+    return remembered
+
+
 def _finite_or_nan(function: Callable[[Number], Number], y: Number) -> arb:
     try:
         value = function(y)

@@ -13,7 +13,7 @@ from symgibbs.games.continuous.balls import to_exact, value_of
 from symgibbs.games.exact import exact
 from symgibbs.language import laws
 from symgibbs.language.binding import substitute
-from symgibbs.language.concrete import Finite
+from symgibbs.language.concrete import Finite, as_probability
 from symgibbs.language.derived import DerivedMeasure
 from symgibbs.language.integrals import Expect
 from symgibbs.language.measures import Dirac, Mixture, WithDensity
@@ -23,11 +23,40 @@ from symgibbs.numerics.arithmetic import to_sympy
 
 Y = Dummy("y", real=True)
 Tails = tuple[arb, arb]
+LARGE_SHAPE = 20
+"""Above this, flint's incomplete gamma and beta functions can take seconds and lose every bit, so a series is summed."""
 
 
 def _symmetric(z: arb, beyond: Callable[[arb], arb]) -> Tails:
     small = beyond(abs(z))
     return (small, 1 - small) if z < 0 else (1 - small, small)
+
+
+def _series(ratio: Callable[[int], arb]) -> arb:
+    """1 + r(0) + r(0)·r(1) + ..., for positive ratios that start below 1 and decrease."""
+    total, term, k, small = arb(1), arb(1), 0, arb(2) ** -ctx.prec
+    while (term := term * ratio(k)) > small:
+        total, k = total + term, k + 1
+    return total + arb(0).union(term / (1 - ratio(k)))
+
+
+def _gamma_tails(x: arb, shape: arb) -> Tails:
+    if x > shape:
+        return 1 - (above := x.gamma_upper(shape, 1)), above
+    if not (shape > LARGE_SHAPE and x > 0):
+        return (below := x.gamma_lower(shape, 1)), 1 - below
+    below = (shape * x.log() - x - (shape + 1).lgamma()).exp() * _series(lambda k: x / (shape + k + 1))
+    return below, 1 - below
+
+
+def _beta_tails(x: arb, a: arb, b: arb) -> Tails:
+    if x > a / (a + b):
+        return _beta_tails(1 - x, b, a)[::-1]
+    if not (a > LARGE_SHAPE and b > LARGE_SHAPE and x > 0):
+        return (below := x.beta_lower(a, b, 1)), 1 - below
+    logarithm = a * x.log() + b * (-x).log1p() + (a + b).lgamma() - (a + 1).lgamma() - b.lgamma()
+    below = logarithm.exp() * _series(lambda k: x * (a + b + k) / (a + k + 1))
+    return below, 1 - below
 
 
 TAILS: dict[type, Callable[..., Tails]] = {
@@ -36,8 +65,8 @@ TAILS: dict[type, Callable[..., Tails]] = {
     laws.Cauchy: lambda y, loc, scale: _symmetric((y - loc) / scale, lambda z: arb.atan2(arb(1), z) / arb.pi()),
     laws.Uniform: lambda y, a, b: ((y - a) / (b - a), (b - y) / (b - a)),
     laws.Exponential: lambda y, rate: (-(-rate * y).expm1(), (-rate * y).exp()),
-    laws.Gamma: lambda y, shape, scale: ((y / scale).gamma_lower(shape, 1), (y / scale).gamma_upper(shape, 1)),
-    laws.Beta: lambda y, a, b: (y.beta_lower(a, b, 1), (1 - y).beta_lower(b, a, 1)),
+    laws.Gamma: lambda y, shape, scale: _gamma_tails(y / scale, shape),
+    laws.Beta: _beta_tails,
 }
 """The masses below and above a point, each accurate however small it is. Other densities need quadrature."""
 
@@ -66,12 +95,7 @@ class Density:
     def _tails(self, y: arb, parameters: list[arb]) -> Tails:
         if not y.is_finite():
             return (arb(0), arb(1)) if y < 0 else (arb(1), arb(0))
-        for extra in (0, 1, 3, 7, 15):  # incomplete gamma and beta functions lose bits as their parameters grow
-            with ctx.workprec(ctx.prec * (1 + extra)):
-                tails = TAILS[type(self.named)](y, *(map(value_of, self.named.args) if extra else parameters))
-            if min(tail.rel_accuracy_bits() for tail in tails) > ctx.prec - 64:
-                break
-        return tails
+        return TAILS[type(self.named)](y, *parameters)
 
     def _integral(self, lower: arb, upper: arb) -> arb:
         if not lower < upper:
@@ -105,6 +129,7 @@ class Law:
 def read_law(measure: MeasureExpr, place: str) -> Law:
     if measure.free_symbols:
         raise InvalidInput(f"{place} is {measure}; give values to {', '.join(sorted(map(str, measure.free_symbols)))}")
+    measure = as_probability(measure, place)
     return _take_apart(substitute(measure, {x: to_sympy(exact(x, place)) for x in measure.atoms(Float)}), place)
 
 

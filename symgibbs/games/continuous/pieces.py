@@ -12,11 +12,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from flint import arb, ctx
-from sympy import Abs, Add, Expr, Max, Min, Piecewise, Poly, S, cancel, expand_mul, log, real_roots
+from sympy import Abs, Add, Expr, Max, Min, Piecewise, Poly, S, expand_mul, factor, log, real_roots
 from sympy.core.relational import Relational
 
 from symgibbs.errors import InvalidInput, PrecisionNotReached
-from symgibbs.games.continuous.balls import function_of, to_exact, value_of
+from symgibbs.games.continuous.balls import function_of, remembering, to_exact, value_of
 from symgibbs.games.continuous.laws import Density, Law, Y
 
 MOST_ATOMS = 20_000
@@ -77,7 +77,8 @@ class Arc:
                 if part.lower <= lower and upper <= part.upper and (formula := _branch(part.formula, inside)) != 0:
                     slope = _tidy(_log_slope(formula))
                     family = self.families.setdefault(slope, len(self.families))
-                    self.components.append(Component(j, part, function_of(formula, Y), function_of(slope, Y), family))
+                    density = remembering(function_of(formula, Y))
+                    self.components.append(Component(j, part, density, function_of(slope, Y), family))
         self.relative_slope = cache(self._relative_slope)
 
     def masses(self, points: list[arb]) -> list[list[arb]]:
@@ -259,7 +260,7 @@ def _log_slope(formula: Expr) -> Expr:
 
 
 def _tidy(slope: Expr) -> Expr:
-    """Rational functions get a canonical form."""
+    """Rational functions get a canonical form, in factors, which balls enclose well near a pole."""
     if slope.is_polynomial(Y):
         return expand_mul(slope)
-    return cancel(slope) if slope.is_rational_function(Y) else slope
+    return factor(slope) if slope.is_rational_function(Y) else slope

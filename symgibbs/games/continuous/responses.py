@@ -11,7 +11,7 @@ from symgibbs.errors import PrecisionNotReached
 from symgibbs.games.continuous.pieces import Arc, Atom, Component, Piece
 from symgibbs.games.continuous.plans import Plan, Setting, Stretch, joined
 
-MOST_CELLS = 20_000
+CELLS_PER_SAMPLE, SPARE_CELLS = 40, 10_000
 BISECTIONS = 40
 Factors = list[tuple[Component, arb]]
 Witnesses = dict[Piece, list[arb]]
@@ -45,7 +45,7 @@ def _positive_point(arc: Arc, factors: list[arb], samples: list[arb]) -> arb | N
         if sum(_terms(merged, y).values()) > 0:
             return y
     cells = list(pairwise(samples))
-    for _ in range(len(cells) + MOST_CELLS):
+    for _ in range(CELLS_PER_SAMPLE * len(cells) + SPARE_CELLS):
         if not cells:
             return None
         lower, upper = cells.pop()

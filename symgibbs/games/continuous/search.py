@@ -13,8 +13,10 @@ from symgibbs.games.continuous.responses import mended, where_beaten
 from symgibbs.games.continuous.sketch import sketch
 from symgibbs.games.finite import extreme_strategies
 
-MOST_SKETCHES = 8
+MOST_SKETCHES = 5
 MOST_REPAIRS = 10
+LEAST_WEIGHT = arb(2) ** -(2**48)
+"""Below this, Newton's method has run away."""
 
 
 class Found(NamedTuple):
@@ -43,7 +45,7 @@ def _complete(setting: Setting, plan: Plan, weights: list[arb]) -> Found | None:
             weights = normalised([arb(0) if j == fading else weight for j, weight in enumerate(weights)])
             tight.remove(fading)
             continue
-        if not all(weight >= 0 for weight in outcome.weights):
+        if not all(weight == 0 or weight > LEAST_WEIGHT for weight in outcome.weights):
             return None
         length, weights = len(plan), outcome.weights
         if len(plan := without_slivers(outcome.plan, setting.tolerance)) < length:

@@ -21,13 +21,14 @@ the ratios, and suits laws that lie far apart. The second leaves alone the laws 
 
 def sketch(setting: Setting, attempt: int) -> tuple[Plan, list[arb]]:
     """A rough plan and rough weights. The cells around its thresholds are split, for a better sketch next time."""
-    knees = KNEES[attempt % len(KNEES)]
     cells = [(piece, *ends) for piece in setting.pieces for ends in pairwise(piece.grid)]
     with ctx.workprec(COARSE_BITS):
         masses = [cell for piece in setting.pieces for cell in piece.masses(piece.grid)]
     depths = [list(map(_depth, cell)) for cell in masses]
     deepest = max(depth for cell in depths for depth in cell if depth is not None)
     shrink = DEEPEST / deepest if deepest > DEEPEST else arb(1)
+    overlap = any(len({float(mass) for mass in cell if mass > 1e-4}) > 1 for cell in masses)
+    knees = KNEES[(attempt + overlap) % len(KNEES)]
     channel = map(_rounded, zip(*(_raised(cell, shrink, *knees) for cell in depths), strict=True))
     saddle = FiniteGame(setting.payoff, list(channel)).saddle()
     mixes = [{row: share for row, share in enumerate(mix) if share} for mix in saddle.player1]

@@ -15,7 +15,7 @@ from symgibbs.games.continuous.pieces import Atom, cut
 from symgibbs.games.continuous.plans import Earnings, Plan, Setting, Stretch, by_piece, row_shares, stretch_masses
 from symgibbs.games.continuous.search import best_response, equilibrium
 from symgibbs.games.equilibrium import Equilibrium
-from symgibbs.games.exact import Number, Table, exact, strategy
+from symgibbs.games.exact import Number, Table, exact, probabilities
 from symgibbs.games.rules import DecisionRule, Region
 from symgibbs.numerics.arithmetic import rational, to_mpf, to_sympy
 
@@ -57,14 +57,14 @@ class LawSolver:
     def _attempt(self, digits: int, compute: Callable[["_Work"], T], bits: int) -> T:
         with ctx.workprec(2 * bits + 192):
             tolerance = arb(2) ** -bits
-            return compute(_Work(Setting(self.payoff, cut(self.laws, tolerance), tolerance), digits))
+            return compute(_Work(Setting(self.payoff, cut(self.laws, tolerance), tolerance), self.laws, digits))
 
 
 class _Work:
     """One computation at one precision: from plans to what the user sees, and back."""
 
-    def __init__(self, setting: Setting, digits: int) -> None:
-        self.setting, self.digits = setting, digits
+    def __init__(self, setting: Setting, laws: list[Law], digits: int) -> None:
+        self.setting, self.laws, self.digits = setting, laws, digits
         totals = [piece.masses(list(piece.ends))[0] for piece in setting.pieces]
         self.left_out = arb(0)
         for j in range(len(setting.payoff[0])):
@@ -136,7 +136,10 @@ class _Work:
                 ends = [piece.lower, *cuts, piece.upper]
                 new = [Region(*ends[k : k + 2], {stretch.row: S.One}) for k, stretch in enumerate(run)]
             regions += new
-        return DecisionRule.joining(regions)
+        *others, last = DecisionRule.joining(regions).regions
+        if any(law.series != 0 for law in self.laws):  # the points that were left out go with the last ones
+            last = last._replace(upper=S.Infinity)
+        return DecisionRule((*others, last))
 
     def plan(self, rule: Any) -> Plan:
         """A plan with the same law of the actions as the rule."""
@@ -148,7 +151,7 @@ class _Work:
             mix = rule.between(lower, upper)
             if not set(mix) <= set(range(count)):
                 raise InvalidInput(f"the rule plays the rows {list(mix)}, but they are numbered 0 to {count - 1}")
-            for row, share in zip(mix, strategy(mix.values(), len(mix), "a region of the rule"), strict=True):
+            for row, share in zip(mix, probabilities(mix.values(), len(mix), "a region of the rule"), strict=True):
                 plan.append(Stretch(Atom(lower, upper, [share * mass for mass in masses]), *Atom.ends, row))
         return plan
 
