@@ -76,6 +76,7 @@ def load_statements(path: str | Path) -> list[Entry]:
 def _keep_unnamed(tree: ast.Module) -> None:
     """Give a variable of its own to a statement that is written with none, or whose variable a later one takes."""
     taken: set[str] = set()
+    targets: list[ast.expr]
     for position, node in reversed(list(enumerate(tree.body))):
         match node:
             case ast.Expr(ast.Call(ast.Name(kind)) as call) if kind in _KINDS:

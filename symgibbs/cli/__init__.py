@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 
 from symgibbs.cli import check, export, game, listing, show
-from symgibbs.cli.output import complain
 from symgibbs.errors import InternalError, SymgibbsError
+from symgibbs.output import complain
 
 COMMANDS = {"check": check, "list": listing, "show": show, "latex": export, "game": game}
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from symgibbs.cli.jobs import Plan, running
 from symgibbs.cli.limits import add_limits
-from symgibbs.cli.output import complain, require_writable, write_output
 from symgibbs.cli.targets import add_targets
 from symgibbs.errors import InvalidInput
+from symgibbs.output import complain, require_writable, write_output
 from symgibbs.results import Result
 
 HELP = "verify statements, and the formulas of LaTeX papers"

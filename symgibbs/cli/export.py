@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from symgibbs.cli.limits import add_limits
-from symgibbs.cli.output import complain, require_writable, write_output
 from symgibbs.cli.targets import add_targets, statements
 from symgibbs.errors import InvalidInput
+from symgibbs.output import complain, require_writable, write_output
 from symgibbs.results import Options, verdict_of
 from symgibbs.statement_files import title_of
 

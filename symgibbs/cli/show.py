@@ -17,12 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from sympy import Basic
 
-    from symgibbs.language.notation import plain
+    from symgibbs.language.notation import described
 
     for position, entry in enumerate(statements(arguments.targets)):
         statement, verdict = entry.statement, verdict_of(entry, Options(arguments.seconds, arguments.seed))
         heading = f"{entry.name} ({entry.place})\n{statement.source}".rstrip()
-        claim = plain(statement) if isinstance(statement, Basic) else statement
+        claim = described(statement) if isinstance(statement, Basic) else statement
         proof = [verdict.steps] if verdict.status in ("proved", "conditional") else []
         print("\n" * (position > 0) + heading, claim, verdict, *proof, sep="\n\n", flush=True)
     return 0
