@@ -20,7 +20,6 @@ MAX_COMPLETE = 12
 SMALL_LATTICE = 32
 MAX_FAMILY = 600
 MAX_TERMS = 20_000
-INTERIOR_FROM = 3000
 
 
 class GaveUp(Exception):
@@ -91,8 +90,7 @@ def _solve(program: Program, terms: list[Term], deadline: float) -> Proof | None
     signed = [(1, part) for part in parts] + [(-1, part) for part in parts if part.vanishes]
     columns += [{row: -a for row, a in c.items()} for c, part in zip(columns, parts, strict=True) if part.vanishes]
     costs = [_cost(part) for _, part in signed]
-    interior = len(columns) > INTERIOR_FROM and len(set().union(*columns)) > MAX_FAMILY
-    solution = find_solution(columns, program.target, costs, seconds=deadline - monotonic(), interior=interior)
+    solution = find_solution(columns, program.target, costs, seconds=deadline - monotonic())
     return None if solution is None else [(signed[k][0] * x, signed[k][1]) for k, x in solution.values.items()]
 
 
@@ -107,7 +105,10 @@ def _shortened(program: Program, proof: Proof, deadline: float) -> Proof:
     """Solve again among the sets that the proof passes through, where terms merge by the chain rule."""
     while len(proof) > 2:
         rows = (row % BLOCK for _, part in proof if isinstance(part, Term) for row in program.column(part))
-        shorter = _solve(program, all_terms(program, program.own_sets.union(rows)), deadline)
+        family = program.own_sets.union(rows)
+        if len(family) > MAX_FAMILY or len(terms := all_terms(program, family)) > MAX_TERMS:
+            break
+        shorter = _solve(program, terms, deadline)
         if shorter is None or len(shorter) >= len(proof):
             break
         proof = shorter
