@@ -1,0 +1,228 @@
+"""Estimates, for an integrand that is known only at points: it holds an inner integral, or a special function.
+
+The part of the integrand that is explicit is integrated first, with proved bounds. That finds its peaks, singular ends
+and heavy tails, and the mesh starts from there. Balls never underflow, so comparing samples climbs to other peaks
+however far they are. Each patch is integrated by Clenshaw–Curtis, until its last Chebyshev coefficients are negligible.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from flint import acb, arb, ctx, fmpq
+
+from symgibbs.errors import PrecisionNotReached, SymgibbsError
+from symgibbs.numerics.continuous.adaptive import Outcome, Panel, Total
+from symgibbs.numerics.continuous.formulas import ONE, ZERO, Formula, Variable, number, product, total
+from symgibbs.numerics.continuous.functions import exp
+from symgibbs.numerics.continuous.gauss import bits_of
+from symgibbs.numerics.continuous.germs import UNBOUNDED
+from symgibbs.numerics.continuous.pieces import nearby_rational
+from symgibbs.numerics.continuous.spans import Span, Stretch, integer_span, spans
+
+ROUGH_BITS = 16
+MARGIN = 256
+Sample = Callable[[Formula, int], Formula]
+"""The integrand at a point, to so many bits."""
+
+
+class InfiniteSample(Exception):
+    """The integrand is infinite or undefined at a point that has nothing special about it."""
+
+    def __init__(self, value: Formula) -> None:
+        self.value = value
+
+
+class Curve:
+    """The integrand in the variable of a span, with the factor that the change of variable brings."""
+
+    def __init__(self, sample: Sample, stretches: tuple[Stretch, ...]) -> None:
+        self.sample, self.stretches = sample, stretches
+        self.rough = cache(lambda point: self(point, ROUGH_BITS).abs_upper())
+
+    def __call__(self, point: fmpq, bits: int) -> arb:
+        position, slope = number(point), arb(1)
+        for anchor, scale, rate in reversed(self.stretches):
+            distance = (position.value() * rate).exp().mid()
+            position, slope = anchor + scale.scaled(distance.fmpq()), slope * distance * abs(scale.value())
+        value = self.sample(position, bits)
+        if value.is_special:
+            raise InfiniteSample(value)
+        if not (result := value.value() * slope).is_finite():
+            raise PrecisionNotReached("an integrand is lost in rounding")
+        return result
+
+
+class Patch(Panel):
+    """`edges` holds, for each end, the exact end of the domain if it is one: the integrand may be singular there."""
+
+    def __init__(self, curve: Curve, lower: fmpq, upper: fmpq, edges: tuple[Any, Any], depth: int = 0) -> None:
+        self.curve, self.lower, self.upper, self.edges, self.depth = curve, lower, upper, edges, depth
+        width = upper - lower
+        self.first = lower if edges[0] is None else lower + width / 1021
+        self.last = upper if edges[1] is None else upper - width / 1021
+        self.heights = [curve.rough(point) for point in (self.first, lower + width * fmpq(509, 1021), self.last)]
+        self.bound = UNBOUNDED if edges != (None, None) else (max(self.heights) * width * MARGIN).upper()
+
+    def refine(self, tolerance: arb, bits: int) -> Outcome:
+        size = max(self.heights) * (self.upper - self.lower)
+        if self.edges != (None, None) and self.bound is UNBOUNDED:  # wait for the others, but never be skipped unseen
+            self.bound = (size * MARGIN**4).upper()
+            return [self]
+        tolerance = max(tolerance, (size * arb(2) ** -bits).mid())
+        is_steep = bits_of(max(self.heights) / min(self.heights)) > 2 * bits and not min(self.heights).is_zero()
+        value = None if is_steep else self._integrate(tolerance, int(bits_of(size / tolerance)) + 10, bits)
+        return self._split() if value is None else value
+
+    def _integrate(self, tolerance: arb, needed: int, bits: int) -> arb | None:
+        centre, radius = (self.lower + self.upper) / 2, (self.upper - self.lower) / 2
+        inset = fmpq(1, 2 ** (bits + 16))
+        degree, values = 8, []
+        while True:
+            nodes = [(1 - inset) * node for node in _cosines(degree, bits + 24)]
+            if self.edges == (None, None):
+                nodes = _cosines(degree, bits + 24)
+            values = [
+                values[j // 2] if values and j % 2 == 0 else self.curve(centre + radius * node, max(needed, ROUGH_BITS))
+                for j, node in enumerate(nodes)
+            ]
+            series = [c.real / degree for c in acb.dft(values + values[-2:0:-1])[: degree + 1]]
+            error = (max(abs(c).mid() for c in series[-3:]) * radius).upper()
+            if error <= max(tolerance, (4 * series[0].rad() * radius).upper()) and degree > 8:
+                halved = series[0] + series[degree] / (1 - degree**2)
+                return (halved + sum(2 * series[j] / (1 - j * j) for j in range(2, degree, 2))) * radius + arb(0, error)
+            gained = bits_of(max(value.abs_upper() for value in values) * radius / error)
+            if degree > 0.7 * bits + 16 or (degree > 8 and 2 * gained * (0.7 * bits + 16) < needed * degree):
+                return None
+            degree *= 2
+
+    def _split(self) -> list[Panel]:
+        if self.depth > 2 * ctx.prec:
+            raise PrecisionNotReached("the outer integrand of a nested integral is singular inside its domain")
+        middle = (self.lower + self.upper) / 2
+        halves = ((self.lower, middle, (self.edges[0], None)), (middle, self.upper, (None, self.edges[1])))
+        return [panel for half in halves for panel in self._half(*half)]
+
+    def _half(self, lower: fmpq, upper: fmpq, edges: tuple[Any, Any]) -> list[Panel]:
+        if edges == (None, None) or self.depth < 2:
+            return [Patch(self.curve, lower, upper, edges, self.depth + 1)]
+        edge, inner = (edges[1], lower) if edges[0] is None else (edges[0], upper)
+        curve = Curve(self.curve.sample, (*self.curve.stretches, Stretch(edge, number(inner) - edge, -1)))
+        return [Patch(curve, fmpq(0), fmpq(4), (None, None)), Horizon(curve, fmpq(4), 1, Patch)]
+
+
+@cache
+def _cosines(degree: int, precision: int) -> list[fmpq]:
+    with ctx.workprec(precision):
+        return [arb.cos_pi_fmpq(fmpq(j, degree)).mid().fmpq() for j in range(degree + 1)]
+
+
+class Terms(Panel):
+    """The integers k with lower < k ≤ upper."""
+
+    def __init__(self, curve: Curve, lower: fmpq, upper: fmpq, edges: Any = None) -> None:
+        self.curve, self.lower, self.upper = curve, lower, upper
+        self.middle = fmpq(((lower + upper + 1) / 2).floor())
+        height = max(curve.rough(k) for k in (lower + 1, self.middle, upper))
+        self.bound = (height * (upper - lower) * MARGIN).upper() if height > 0 or upper - lower > 16 else UNBOUNDED
+
+    def refine(self, tolerance: arb, bits: int) -> Outcome:
+        if self.upper - self.lower > 16:
+            return [Terms(self.curve, self.lower, self.middle), Terms(self.curve, self.middle, self.upper)]
+        needed = int(min(bits, max(bits_of(self.bound / tolerance), ROUGH_BITS)))
+        return sum(self.curve(fmpq(k + 1), needed + 8) for k in range(int(self.lower), int(self.upper)))
+
+
+class Horizon(Panel):
+    """All beyond direction·start. It is negligible when samples ever further out are, and still fall."""
+
+    def __init__(self, curve: Curve, start: fmpq, direction: int, kind: Any) -> None:
+        self.curve, self.start, self.direction, self.kind = curve, start, direction, kind
+        steps = (1, 2) if curve.stretches else (1, 2, 4, 16, 2**8, 2**24)
+        sizes = [curve.rough(direction * start * step) * start * step for step in steps]
+        is_falling = sizes[-1].is_zero() or sizes[-1] < sizes[-2]
+        self.bound = (max(size.upper() for size in sizes) * MARGIN).upper() if is_falling else UNBOUNDED
+
+    def refine(self, tolerance: arb, bits: int) -> Outcome:
+        limit = (
+            (2**14 if self.curve.stretches else 2**ctx.prec)
+            if self.bound.is_finite()
+            else 2**7
+            if self.curve.stretches
+            else 2**40
+        )
+        if self.start > limit:
+            raise PrecisionNotReached(
+                "the outer integrand of a nested integral does not decay, so the integral may be infinite; "
+                "try doit(), or the other order of integration"
+            )
+        ends = sorted([self.direction * self.start, self.direction * self.start * 2])
+        return [
+            self.kind(self.curve, *ends, (None, None)),
+            Horizon(self.curve, self.start * 2, self.direction, self.kind),
+        ]
+
+
+def explicit_part(f: Formula) -> Formula:
+    """f with a constant for all that can only be sampled."""
+    parts = []
+    for monomial, c in f.terms.items():
+        factors = [number(abs(c))]
+        for factor, n in monomial:
+            if factor.is_settled and not factor.is_sampled:
+                factors.append(factor.formula**n)
+            elif factor.kind == "group" and n > 0:
+                factors.append(explicit_part(factor.args[0]))
+            elif factor.kind == "exp":
+                factors.append(exp(total(p for p in factor.args[0].summands() if p.is_settled and not p.is_sampled)))
+        parts.append(product(factors))
+    return total(parts)
+
+
+def _survey(f: Formula, x: Variable, a: Formula, b: Formula, result: Total) -> tuple[list[Span], list[Any]]:
+    """Spans for the explicit part of f, and the segments on which that is not negligible."""
+    damping, explicit = (ONE + x.formula**2) ** -1, explicit_part(f)
+    for guide in (explicit, explicit * damping):
+        with suppress(SymgibbsError):
+            found = integer_span(guide, x, a, b) if x.is_integer else list(spans(guide, x, a, b))
+            is_plain = not any(
+                span.divergences or span.f.free - {span.x} or span.kind.__name__ == "Wave" for span in found
+            )
+            if is_plain and guide.free and guide != damping:
+                survey = Total(result.bits // 2, result.tick)
+                survey.add_panels(panel for span in found for panel in span.panels())
+                return found, survey.done
+    return integer_span(ZERO, x, a, b) if x.is_integer else [Span(f, x, a, b)], []
+
+
+def sampled_panels(f: Formula, x: Variable, a: Formula, b: Formula, sample: Sample, result: Total) -> Iterator[Panel]:
+    found, segments = _survey(f, x, a, b, result)
+    kind: Any = Terms if x.is_integer else Patch
+    for span in found:
+        curve = Curve(sample, span.stretches)
+        marks = {end.mid().fmpq() for part in segments if part.x is span.x for end in (part.lower, part.upper)}
+        lower, upper = (None if end.is_special else nearby_rational(end) for end in (span.lower, span.upper))
+        if lower is None:
+            lower = -2 * max(abs(point) for point in (fmpq(1, 2), *marks, upper or 0))
+            lower = min(marks) if marks and min(marks) < -1 else lower
+            yield Horizon(curve, -lower, -1, kind)
+        if upper is None:
+            upper = 2 * max(abs(point) for point in (fmpq(1, 2), *marks, lower))
+            upper = max(marks) if marks and max(marks) > max(1, lower) else upper
+            yield Horizon(curve, upper, 1, kind)
+        slack = (upper - lower) / 2 ** (ctx.prec - 16)
+        points = [lower, *sorted(mark for mark in marks if lower + slack < mark < upper - slack), upper]
+        edges = {point: end for point, end in ((lower, span.lower), (upper, span.upper)) if _is_edge(end, span, a, b)}
+        yield from (kind(curve, left, right, (edges.get(left), edges.get(right))) for left, right in pairwise(points))
+
+
+def _is_edge(end: Formula, span: Span, a: Formula, b: Formula) -> bool:
+    if end.is_special:
+        return False
+    for anchor, scale, _ in reversed(span.stretches):  # the finite end of a stretched span is s = 0
+        end = anchor + scale if not end.terms else None
+        if end is None:
+            return False
+    return end in (a, b)
