@@ -72,7 +72,7 @@ class Verdict:
         return []
 
     def latex(self, **options: Any) -> str:
-        return self.statement.latex(**options)
+        return service("statement_latex")(self, **options)
 
     def _repr_markdown_(self) -> str:
         return service("verdict_markdown")(self)
@@ -120,7 +120,9 @@ def _decide(statement: Statement, deadline: float, seed: int) -> Verdict:
     completed = statement.assuming(*attempt.missing)
     if search.find_instance(completed.given) is None:
         needed = ", ".join(map(plain, attempt.missing))
-        return Verdict(statement, "undecided", checks=found.passed, reason=f"it needs {needed}, which may be impossible")
+        return Verdict(
+            statement, "undecided", checks=found.passed, reason=f"it needs {needed}, which may be impossible"
+        )
     return _confirmed(statement, attempt, search.cross_check(completed))
 
 

@@ -9,9 +9,36 @@ from sympy import factorint
 
 from symgibbs.core import integration, support
 from symgibbs.core.atoms import (
-    ABS, DELTA, EXP, INTEGRAL, KRONECKER, LOG, ONE, PRIME, PRODUCT, SUM, Atom, Monomial, Poly, Rational, Term,
-    Unsupported, Where, accumulate, as_constant, as_poly, atoms_of, is_natural, merge, minus, raised, scaled, single,
-    times, whole, without,
+    ABS,
+    DELTA,
+    EXP,
+    INTEGRAL,
+    KRONECKER,
+    LOG,
+    ONE,
+    PRIME,
+    PRODUCT,
+    SUM,
+    Atom,
+    Monomial,
+    Poly,
+    Rational,
+    Term,
+    Unsupported,
+    Where,
+    accumulate,
+    as_constant,
+    as_poly,
+    atoms_of,
+    is_natural,
+    merge,
+    minus,
+    raised,
+    scaled,
+    single,
+    times,
+    whole,
+    without,
 )  # fmt: skip
 
 
@@ -144,7 +171,9 @@ def _irreducible_factors(poly: Poly) -> list[tuple[Poly, int]]:
     if len(poly) == 1 or linear or len(atoms) > 24 or not all(0 < exponent * root <= 24 for _, exponent in powers):
         return [(poly, 1)]
     ring = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
-    terms = {tuple(int(dict(m).get(a, 0) * root) for a in atoms): fmpq(c.numerator, c.denominator) for m, c in poly.items()}
+    terms = {
+        tuple(int(dict(m).get(a, 0) * root) for a in atoms): fmpq(c.numerator, c.denominator) for m, c in poly.items()
+    }
     unit, factors = ring.from_dict(terms).factor()
 
     def read(terms: dict[Any, Any]) -> Poly:

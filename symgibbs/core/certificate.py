@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any, ClassVar, NamedTuple
 
-from sympy import Add, Basic, Eq, Expr, Ge, Mul, Sum, Tuple
+from sympy import Add, Basic, Eq, Expr, Ge, Mul, Ne, Sum, Symbol, Tuple
 from sympy.core.relational import Relational
 
 from symgibbs.core import densities, reading, support
 from symgibbs.core.scope import AlmostEverywhere, Scope
 from symgibbs.language.binding import Over
-from symgibbs.language.measures import Joint
-from symgibbs.language.statements import Inequality
 from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import Expect
+from symgibbs.language.measures import Joint
+from symgibbs.language.statements import Inequality
 from symgibbs.language.terms import MeasureExpr
 
 
@@ -80,8 +80,38 @@ class Lemma(Fact):
 
     def statement(self, given: Iterable[Basic]) -> Inequality:
         binders = reversed(self.args[3].args)
-        over = reduce(lambda outer, inner: Over((outer.variable, inner.variable), Joint(inner.measure, outer)), binders) if self.args[3] else None
+        over = (
+            reduce(lambda outer, inner: Over((outer.variable, inner.variable), Joint(inner.measure, outer)), binders)
+            if self.args[3]
+            else None
+        )
         return Inequality(self.args[0], ">=", self.args[1], list(given), over)
+
+    def applies_to(self, statement: Any) -> bool:
+        return True
+
+
+class Boundary(Lemma):
+    """The inequality itself, in the case that a scalar is zero. What follows may assume that it is not."""
+
+    reason = "the case of equality in a hypothesis"
+
+    @staticmethod
+    def define(larger: Expr, smaller: Expr, summands: Tuple, binders: Tuple, scalar: Expr) -> Expr:  # type: ignore[override]
+        return larger - smaller
+
+    @property
+    def claim(self) -> Basic:
+        return Ne(self.args[4], 0, evaluate=False)
+
+    def statement(self, given: Iterable[Basic]) -> Inequality:
+        return super().statement([*given, Eq(self.args[4], 0, evaluate=False)])
+
+    def applies_to(self, statement: Any) -> bool:
+        fixed = all(type(symbol) is Symbol and symbol in statement.free for symbol in self.args[4].free_symbols)
+        own = self.statement([])
+        same = isinstance(statement, Inequality) and (statement.larger, statement.smaller) == (own.lhs, own.rhs)
+        return fixed and same and statement.almost_everywhere == own.almost_everywhere
 
 
 def is_valid(summand: Summand, relations: list[Basic], scope: Scope) -> bool:
@@ -104,4 +134,4 @@ def is_nonnegative(term: Any, scope: Scope) -> bool:
         by_parts = is_nonnegative(reading.as_integral(term), scope)
     else:
         by_parts = isinstance(term, Mul) and all(is_nonnegative(factor, scope) for factor in term.args)
-    return by_parts or support.level(reading.number(term, scope), scope.where) >= support.NONNEGATIVE
+    return by_parts or support.is_nonnegative(reading.number(term, scope), scope.where)

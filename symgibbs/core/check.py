@@ -6,14 +6,15 @@ from functools import cached_property
 from time import process_time
 from typing import Any
 
-from sympy import Basic, Eq, Expr, Lambda
+from sympy import Basic, Eq, Expr, Lambda, S
 from sympy.core.function import AppliedUndef
 
-from symgibbs.core import algebra, densities, hypotheses, infinity, reading, regularity, shannon, support
-from symgibbs.core.atoms import Poly, Unsupported, World, as_poly, atoms_of, minus
+from symgibbs.core import algebra, densities, hypotheses, infinity, optimisers, reading, regularity, shannon, support
+from symgibbs.core.atoms import Poly, Unsupported, World, as_poly, minus
 from symgibbs.core.certificate import Fact, Lemma, Summand, is_valid
 from symgibbs.core.scope import Ledger, Need, Scope
 from symgibbs.language.binding import leaves, substitute
+from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import Kernel, KernelAt, Measure
 from symgibbs.language.references import Counting
@@ -56,28 +57,37 @@ def check(statement: Statement, certificate: Sequence[Summand] = (), deadline: f
     if shannon.proves(statement, certificate):
         return Outcome(statement, certificate, closes=True, on_finite_alphabets=True)
     deadline = process_time() + SECONDS if deadline is None else deadline
-    outcome = _attempt(statement, certificate, deadline, unfold_laws=False)
-    if not outcome.closes and statement.has(NamedLaw):
-        unfolded = _attempt(statement, certificate, deadline, unfold_laws=True)
+    outcome = _attempt(statement, certificate, deadline, unfold=False)
+    if not outcome.holds and statement.has(NamedLaw, FGibbs, FNormaliser):
+        unfolded = _attempt(statement, certificate, deadline, unfold=True)
         return unfolded if unfolded.holds else outcome
     return outcome
 
 
-def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, unfold_laws: bool) -> Outcome:
+def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, unfold: bool) -> Outcome:
     outcome = Outcome(statement, certificate)
     try:
         statement = without_aliases(statement)
         for lemma in [summand.term for summand in certificate if isinstance(summand.term, Lemma)]:
-            shown = _attempt(lemma.statement(statement.given), lemma.certificate, deadline, unfold_laws)
-            if not shown.holds:
-                return Outcome(outcome.statement, certificate, shown.closes, shown.needs, shown.hints, shown.obstacle)
+            shown = _attempt(lemma.statement(statement.given), lemma.certificate, deadline, unfold)
+            if not (shown.holds and lemma.applies_to(statement)):
+                return Outcome(
+                    outcome.statement,
+                    certificate,
+                    shown.closes and not shown.holds,
+                    shown.needs,
+                    shown.hints,
+                    shown.obstacle,
+                )
             outcome.lemmas.append(shown)
             statement = statement.assuming(lemma.claim)
         certificate = [summand for summand in certificate if not isinstance(summand.term, Lemma)]
-        scopes = enter(statement, deadline, unfold_laws)
+        scopes = enter(statement, deadline, unfold)
         outcome.closes = all([_closes(statement, certificate, scope) for scope in scopes])  # noqa: C419  all needs count
-        for ledger in [scope.ledger for scope in scopes[:1]]:
-            outcome.needs, outcome.hints = tuple(ledger.missing), tuple(ledger.hints)
+        ledgers = list({id(scope.ledger): scope.ledger for scope in scopes}.values())
+        outcome.needs = tuple(dict.fromkeys(need for ledger in ledgers for need in ledger.missing))
+        outcome.hints = tuple(dict.fromkeys(hint for ledger in ledgers for hint in ledger.hints))
+        for ledger in ledgers:
             _refuse_mixed_domains(ledger)
     except Unsupported as obstacle:
         outcome.closes, outcome.obstacle = False, str(obstacle)
@@ -89,7 +99,9 @@ def without_aliases(statement: Any) -> Any:
     for hypothesis in statement.given:
         for name, value in (hypothesis.args, hypothesis.args[::-1]) if isinstance(hypothesis, Eq) else ():
             if (rule := _definition(name, value, statement)) is not None:
-                return without_aliases(substitute(statement.but(given=[h for h in statement.given if h != hypothesis]), rule))
+                return without_aliases(
+                    substitute(statement.but(given=[h for h in statement.given if h != hypothesis]), rule)
+                )
     return statement
 
 
@@ -111,25 +123,35 @@ def _definition(name: Any, value: Basic, statement: Any) -> dict[Any, Basic] | N
     return {key: Lambda(tuple(points), value) if points else value}
 
 
-def enter(statement: Any, deadline: float, unfold_laws: bool = False) -> list[Scope]:
-    """The scopes in which the sides are compared: one, unless they are compared at each of a list of points."""
+def enter(statement: Any, deadline: float, unfold: bool = False) -> list[Scope]:
+    """The scopes in each of which the sides must be compared."""
 
     def start() -> list[Scope]:
-        scope = Scope(World(deadline).everywhere, Ledger(unfold_laws=unfold_laws), {})
-        hypotheses.assume_all(statement.given, scope)
+        scope = Scope(World(deadline).everywhere, Ledger(unfold=unfold), {})
+        hypotheses.assume_all([*statement.given, *(optimisers.known_ranges(statement) if unfold else ())], scope)
         over = statement.almost_everywhere
-        return [scope] if over is None else [inner for _, _, inner in densities.draws(over, scope)] or [scope]
+        return [scope] if over is None else densities.inside([over], scope) or [scope]
 
     scopes = start()
     claim = statement.inequality if isinstance(statement, Optimum) else statement
-    if isinstance(claim, Inequality) and len(scopes) == 1:
-        _remainder(claim.larger, claim.smaller, (), scopes[0])
-        needs = scopes[0].ledger.missing
-        if any(need.condition.has(AbsolutelyContinuous) for need in needs):
-            (lenient,) = start()
-            if infinity.assume_finite(claim.larger, claim.smaller, lenient, lambda: start()[0]):
-                return [lenient]
-    return scopes
+    if isinstance(claim.lhs, MeasureExpr) or len(scopes) > 1:
+        return scopes
+    _remainder(claim.lhs, claim.rhs, (), scopes[0])
+    if not any(need.condition.has(AbsolutelyContinuous) for need in scopes[0].ledger.missing):
+        return scopes
+    # An identity holds if both sides are +∞, so it is enough to show it where either is finite.
+    cases = (
+        [(claim.larger, claim.smaller)] if isinstance(claim, Inequality) else [(claim.lhs, S.Zero), (claim.rhs, S.Zero)]
+    )
+    lenient = []
+    for larger, smaller in cases:
+        lenient += start()
+        if not infinity.assume_finite(larger, smaller, lenient[-1], lambda: start()[0]):
+            return scopes
+        _remainder(claim.lhs, claim.rhs, (), lenient[-1])
+        if isinstance(claim, Identity) and lenient[-1].ledger.missing:
+            return scopes
+    return lenient
 
 
 def _refuse_mixed_domains(ledger: Ledger) -> None:
@@ -148,7 +170,7 @@ def _closes(statement: Any, certificate: Sequence[Summand], scope: Scope) -> boo
     if not all(is_valid(summand, relations, scope) for summand in certificate):
         return False
     if isinstance(statement, Inequality):
-        return support.level(_remainder(statement.larger, statement.smaller, certificate, scope), scope.where) > 0
+        return support.is_nonnegative(_remainder(statement.larger, statement.smaller, certificate, scope), scope.where)
     if all(summand.vanishes and not summand.converse for summand in certificate):
         if algebra.is_zero(_remainder(statement.lhs, statement.rhs, certificate, scope), scope.where):
             return True
@@ -156,7 +178,9 @@ def _closes(statement: Any, certificate: Sequence[Summand], scope: Scope) -> boo
             return False
     directions = ((statement.lhs, statement.rhs, False), (statement.rhs, statement.lhs, True))
     return all(
-        support.level(_remainder(larger, smaller, [s for s in certificate if s.converse == converse], scope), scope.where)
+        support.is_nonnegative(
+            _remainder(larger, smaller, [s for s in certificate if s.converse == converse], scope), scope.where
+        )
         for larger, smaller, converse in directions
     )
 
@@ -169,7 +193,10 @@ def _remainder(larger: Expr, smaller: Expr, certificate: Sequence[Summand], scop
 def equal_measures(first: MeasureExpr, second: MeasureExpr, scope: Scope) -> bool:
     """Their densities agree."""
     differences = [
-        (minus(as_poly(densities.density(first, point, inner)), as_poly(densities.density(second, point, inner))), inner)
+        (
+            minus(as_poly(densities.density(first, point, inner)), as_poly(densities.density(second, point, inner))),
+            inner,
+        )
         for point, inner in densities.points(first + second, scope)
     ]
     return all(algebra.is_zero(difference, inner.where) for difference, inner in differences)
@@ -179,14 +206,17 @@ def _is_only_optimiser(optimum: Optimum, certificate: Sequence[Summand], scope: 
     """The optimiser is feasible, and the gap is positive at every other measure."""
     world, variable = scope.world, optimum.variable
     others = optimum.but(given=[h for h in optimum.given if variable not in h.free_symbols])
-    feasible = [reading.unit_mass(optimum.at), *(substitute(h, {variable: optimum.at}) for h in optimum.given if h not in others.given)]
+    feasible = [
+        reading.unit_mass(optimum.at),
+        *(substitute(h, {variable: optimum.at}) for h in optimum.given if h not in others.given),
+    ]
     for inner in enter(Identity(0, 0, others.given, optimum.almost_everywhere), world.deadline):
         reading.number(optimum.inequality.rhs, inner)
         if not all(reading.holds(condition, inner) for condition in feasible):
             return False
         scope.ledger.missing += inner.ledger.missing
     return any(
-        support.level(reading.number(weight, scope), scope.where) == support.POSITIVE
+        support.is_positive(reading.number(weight, scope), scope.where)
         and any(first == variable and equal_measures(second, optimum.at, scope) for first, second in (pair, pair[::-1]))
         for weight, term, _ in certificate
         if isinstance(term, Fact) and (pair := term.zero_only_if)

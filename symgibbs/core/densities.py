@@ -1,6 +1,7 @@
 """What the primitive measures mean: their densities, and when one is absolutely continuous for another."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import product
 from typing import Any
 
@@ -8,8 +9,28 @@ from sympy import Basic, Expr, Ge, Gt, S, Symbol, Tuple, preorder_traversal
 
 from symgibbs.core import algebra, integration, optimisers, reading, renaming, support
 from symgibbs.core.atoms import (
-    DELTA, DENSITY, ONE, SUM, TUPLE, VALUE, Atom, Bound, Leaf, Poly, Rule, Term, Unsupported, accumulate, as_constant,
-    as_poly, atoms_of, leaves, minus, scaled, single, times,
+    DELTA,
+    DENSITY,
+    ONE,
+    SUM,
+    TUPLE,
+    VALUE,
+    Atom,
+    Bound,
+    Leaf,
+    Poly,
+    Rule,
+    Term,
+    Unsupported,
+    accumulate,
+    as_constant,
+    as_poly,
+    atoms_of,
+    leaves,
+    minus,
+    scaled,
+    single,
+    times,
 )  # fmt: skip
 from symgibbs.core.scope import Scope
 from symgibbs.language.binding import Over, canonical, renamed, substitute
@@ -18,7 +39,16 @@ from symgibbs.language.derived import DerivedMeasure
 from symgibbs.language.generators import FGibbs
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import (
-    IID, Dirac, Joint, Kernel, KernelAt, Measure, Mixture, Posterior, ProbabilityMeasure, WithDensity,
+    IID,
+    Dirac,
+    Joint,
+    Kernel,
+    KernelAt,
+    Measure,
+    Mixture,
+    Posterior,
+    ProbabilityMeasure,
+    WithDensity,
 )  # fmt: skip
 from symgibbs.language.references import Counting, Indices, Lebesgue
 from symgibbs.language.spaces import REALS, SampleSpace, SpaceExpr
@@ -32,7 +62,9 @@ def sort_of(space: SpaceExpr, scope: Scope) -> Any:
         raise Unsupported(f"{space} has too many coordinates to list; use a symbol for their number")
     if space.factors:
         return "tuple", tuple(sort_of(factor, scope) for factor in space.factors)
-    return ("sample", size_atom(space.size, scope), sort_of(space.base, scope)) if isinstance(space, SampleSpace) else None
+    return (
+        ("sample", size_atom(space.size, scope), sort_of(space.base, scope)) if isinstance(space, SampleSpace) else None
+    )
 
 
 def size_atom(size: Expr, scope: Scope) -> Atom:
@@ -63,7 +95,9 @@ def _listed_support(measure: Any, scope: Scope) -> list[Atom] | None:
             if isinstance(measure, Indices) and not (measure.size.is_Integer and measure.size <= MAX_LISTED_POINTS):
                 return None
             members = _members(measure)
-            if all(part.is_Rational or isinstance(part, Tuple) for member in members for part in preorder_traversal(member)):
+            if all(
+                part.is_Rational or isinstance(part, Tuple) for member in members for part in preorder_traversal(member)
+            ):
                 found = [[reading.point(member, scope) for member in members]]
         case KernelAt(kernel=Channel()):
             found = [_listed_support(row, scope) for row in measure.kernel.rows.values()]
@@ -136,7 +170,9 @@ def _density(measure: Any, point: Atom, scope: Scope) -> Poly:
             return reading.total(as_poly(density(part, point, scope)) for part in measure.args)
         case Finite():
             masses = measure.masses.items()
-            return reading.total(_weighted(m, scope, renaming.delta(point, reading.point(k, scope), world)) for k, m in masses)
+            return reading.total(
+                _weighted(m, scope, renaming.delta(point, reading.point(k, scope), world)) for k, m in masses
+            )
         case Dirac():
             return renaming.delta(point, reading.point(measure.point, scope), world)
         case WithDensity():
@@ -156,14 +192,28 @@ def _density(measure: Any, point: Atom, scope: Scope) -> Poly:
             return _reference(measure, point, scope)
         case FGibbs():
             optimisers.require_posed(measure, scope)
-            return _dominated_by(Leaf(opaque(measure)[0], unit_mass=True), opaque(measure)[1], measure.over.measure, point, scope)
+            if scope.ledger.unfold and optimisers.is_explicit(measure.generator, scope):
+                return as_poly(density(measure.with_density, point, scope))
+            return _dominated_by(
+                Leaf(opaque(measure)[0], unit_mass=True), opaque(measure)[1], measure.over.measure, point, scope
+            )
         case DerivedMeasure():
             for condition in measure.requirements:
                 reading.require(condition, scope)
-            if isinstance(measure, NamedLaw) and isinstance(measure.definition, WithDensity) and not scope.ledger.unfold_laws:
-                name, parameters = (type(measure), measure.args) if all(a.is_scalar for a in measure.args if isinstance(a, Expr)) and type(measure).__name__ != "Law" else opaque(measure)
+            if (
+                isinstance(measure, NamedLaw)
+                and isinstance(measure.definition, WithDensity)
+                and not scope.ledger.unfold
+            ):
+                name, parameters = (
+                    (type(measure), measure.args)
+                    if all(a.is_scalar for a in measure.args if isinstance(a, Expr)) and type(measure).__name__ != "Law"
+                    else opaque(measure)
+                )
                 reference = measure.definition.over.measure
-                return _dominated_by(Leaf(name, unit_mass=True), parameters, reference, point, scope, measure.has_full_support)
+                return _dominated_by(
+                    Leaf(name, unit_mass=True), parameters, reference, point, scope, measure.has_full_support
+                )
             return as_poly(density(measure.definition, point, scope))
     raise Unsupported(f"the prover cannot read the measure {measure}")
 
@@ -174,13 +224,15 @@ def _named(label: Leaf, point: Atom, parameters: Any, scope: Scope) -> Poly:
 
 def opaque(node: Basic) -> tuple[Basic, list[Basic]]:
     """A name for a term that does not depend on the names of its symbols, and those symbols."""
-    symbols = list(dict.fromkeys(part for part in preorder_traversal(node) if isinstance(part, Symbol) and part in node.free))
+    symbols = list(
+        dict.fromkeys(part for part in preorder_traversal(node) if isinstance(part, Symbol) and part in node.free)
+    )
     return canonical(substitute(node, {s: renamed(s, f"#{k}") for k, s in enumerate(symbols)})), symbols
 
 
 def _weighted(weight: Expr, scope: Scope, poly: Poly) -> Poly:
     value = reading.number(weight, scope)
-    if not support.level(value, scope.where):
+    if not support.is_nonnegative(value, scope.where):
         scope.need(Ge(weight, 0, evaluate=False))
     return times(as_poly(algebra.factor(value, scope.where)), poly)
 
@@ -232,12 +284,14 @@ def _is_singular(atom: Atom) -> bool:
     return atom.kind == DELTA or (atom.kind == SUM and any(_is_singular(a) for m, _ in atom.body for a, _ in m))
 
 
+def _independent(factors: list[MeasureExpr], point: Atom, scope: Scope) -> Poly:
+    pairs = zip(factors, point.parts, strict=True)
+    return reduce(times, (as_poly(density(factor, part, scope)) for factor, part in pairs), ONE)
+
+
 def _sample(measure: IID, point: Atom, scope: Scope) -> Poly:
     if point.kind == TUPLE:
-        result = ONE
-        for part in point.parts:
-            result = times(result, as_poly(density(measure.measure, part, scope)))
-        return result
+        return _independent([measure.measure] * len(point.parts), point, scope)
     index, inner = scope.new_point(("index", size_atom(measure.size, scope)))
     draw = renaming.coordinate(point, index, sort_of(measure.measure.space, scope), scope.world)
     each = density(measure.measure, draw, inner)
@@ -260,6 +314,8 @@ def _reference(measure: Indices | Counting | Lebesgue, point: Atom, scope: Scope
         if measure.space == REALS:
             return _within(_named(Leaf(measure), point, [], scope), point, [renaming.as_number(point)], False, scope)
         scope.ledger.constrained.add(Counting)
+        if point.kind == TUPLE:
+            return _independent([Counting(factor) for factor in measure.space.factors], point, scope)
         return _named(Leaf(measure, nonzero=True), point, [], scope)
     ends = [end for end in measure.args if not end.is_infinite]
     if len(ends) == 2:

@@ -2,8 +2,27 @@
 
 from symgibbs.core import algebra, integration, renaming, support
 from symgibbs.core.atoms import (
-    ABS, EXP, FUNCTION, INTEGRAL, LOG, PRODUCT, SUM, Atom, Leaf, Poly, Unsupported, Where, accumulate, as_poly, atoms_of,
-    is_natural, merge, scaled, single, times, without,
+    ABS,
+    EXP,
+    FUNCTION,
+    INTEGRAL,
+    LOG,
+    PRODUCT,
+    SUM,
+    Atom,
+    Leaf,
+    Poly,
+    Unsupported,
+    Where,
+    accumulate,
+    as_poly,
+    atoms_of,
+    is_natural,
+    merge,
+    scaled,
+    single,
+    times,
+    without,
 )  # fmt: skip
 
 
@@ -40,7 +59,9 @@ def _of_atom(atom: Atom, parameter: Atom, where: Where) -> Poly:
         return relative if atom.kind == LOG else scaled(relative, 1, ((atom, 1),))
     if atom.kind == PRODUCT:
         _require_nonzero(atom, where)
-        return scaled(differentiate(algebra.log((1, ((atom, 1),)), where), parameter, where.given([atom])), 1, ((atom, 1),))
+        return scaled(
+            differentiate(algebra.log((1, ((atom, 1),)), where), parameter, where.given([atom])), 1, ((atom, 1),)
+        )
     if atom.kind == INTEGRAL:
         variables, body = integration.opened(atom, where)
         return integration.integrate(variables, differentiate(as_poly(body), parameter, where), where)

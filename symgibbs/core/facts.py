@@ -166,7 +166,9 @@ class Comparison(Fact):
 
     def is_sound(self) -> bool:
         phi = self.args[2]
-        return len(phi.variables) == 2 and univariate.is_nonnegative(apply(phi, _POSITIVE, S.One), _POSITIVE, S.Zero, oo)
+        return len(phi.variables) == 2 and univariate.is_nonnegative(
+            apply(phi, _POSITIVE, S.One), _POSITIVE, S.Zero, oo
+        )
 
     @staticmethod
     def define(P: MeasureExpr, Q: MeasureExpr, phi: Lambda) -> Expr:

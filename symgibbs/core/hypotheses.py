@@ -1,47 +1,76 @@
 """Hypotheses, turned into rules of support and bounds on signs. One that cannot be read soundly is not used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from sympy import Abs, Basic, Eq, Gt, Le, Lt, Ne, Symbol
+from sympy import Abs, Basic, Eq, Gt, Le, Lt, Ne, Symbol, exp, log, oo
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symgibbs.core import algebra, densities, reading, support
 from symgibbs.core.atoms import (
-    INTEGRAL, SYMBOL, Atom, Bound, Poly, Rule, Unsupported, atoms_of, minus, scaled, single,
+    INTEGRAL,
+    SYMBOL,
+    Atom,
+    Bound,
+    Poly,
+    Rule,
+    Unsupported,
+    atoms_of,
+    minus,
+    scaled,
+    single,
 )  # fmt: skip
 from symgibbs.core.scope import AlmostEverywhere, Scope, is_free_point
 from symgibbs.errors import InvalidInput
+from symgibbs.language.binding import fresh_point
 from symgibbs.language.derived import Functional
-from symgibbs.language.integrals import InfiniteUnless
+from symgibbs.language.integrals import RN, InfiniteUnless
 from symgibbs.language.spaces import Point
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, Quantity
 
 
 def relations_of(given: Iterable[Basic]) -> list[Basic]:
-    """The hypotheses, with those such as `Markov` spelled out, and with what a finite bound on a divergence implies."""
+    """The hypotheses, with those such as `Markov` spelled out, and with what they plainly imply."""
     relations = [relation for hypothesis in given for relation in getattr(hypothesis, "relations", [hypothesis])]
-    for relation in [r for r in relations if isinstance(r, Relational) and not isinstance(r, Ne)]:
-        smaller, larger = (relation.lhs, relation.rhs) if isinstance(relation, Eq) else (relation.lts, relation.gts)
-        if isinstance(smaller, Abs) and not isinstance(relation, Eq):
-            relations += [(Lt if isinstance(relation, Lt | Gt) else Le)(side * smaller.args[0], larger, evaluate=False) for side in (1, -1)]
-        while isinstance(smaller, Functional):
-            smaller = smaller.definition
-        if isinstance(smaller, InfiniteUnless) and not larger.has(Quantity) and (not larger.is_infinite or isinstance(relation, Lt | Gt)):
-            relations.append(smaller.condition)
-    return relations
+    return list(dict.fromkeys([*relations, *(new for relation in relations for new in _implied(relation))]))
+
+
+def _implied(relation: Any) -> Iterator[Basic]:
+    if isinstance(relation, AlmostEverywhere):
+        yield from (AlmostEverywhere(new, *relation.args[1:]) for new in _implied(relation.args[0]))
+    if not isinstance(relation, Relational) or isinstance(relation, Ne):
+        return
+    smaller, larger = relation.args if isinstance(relation, Eq) else (relation.lts, relation.gts)
+    if isinstance(smaller, MeasureExpr):
+        ratio = RN(smaller, larger, fresh_point(smaller.space, smaller, larger))
+        yield from (smaller << larger, larger << smaller, Eq(log(ratio, evaluate=False), 0, evaluate=False))
+        return
+    below = Lt if isinstance(relation, Lt | Gt) else Le
+    if isinstance(smaller, Abs):
+        yield from (below(side * smaller.args[0], larger, evaluate=False) for side in (1, -1))
+    if isinstance(larger, log) and larger.args[0].is_positive:
+        yield below(exp(smaller), larger.args[0], evaluate=False)
+    while isinstance(smaller, Functional):
+        smaller = smaller.definition
+    if isinstance(smaller, InfiniteUnless) and (below is Lt or not larger.has(Quantity, oo, log)):
+        yield smaller.condition  # what is below something finite is finite
 
 
 def assume_all(given: Iterable[Basic], scope: Scope) -> None:
     """One hypothesis may be needed to read another, so those that fail are tried again."""
-    pending = sorted(relations_of(given), key=lambda h: (h.has(MeasureExpr), not isinstance(h, Eq), not isinstance(h, AbsolutelyContinuous)))
+    pending = sorted(
+        relations_of(given),
+        key=lambda h: (h.has(MeasureExpr), not isinstance(h, Eq), not isinstance(h, AbsolutelyContinuous)),
+    )
     while pending:
         unread = [hypothesis for hypothesis in pending if not _try_to_assume(hypothesis, scope)]
         pending = unread if len(unread) < len(pending) else []
     for bound in list(scope.world.bounds):
-        if not bound.premises and support.level(scaled(bound.gap, -1), scope.where) + bound.strict >= support.POSITIVE:
+        if not bound.premises and (support.is_nonnegative if bound.strict else support.is_positive)(
+            scaled(bound.gap, -1), scope.where
+        ):
             raise _contradiction(given)
 
 
@@ -57,7 +86,11 @@ def _try_to_assume(hypothesis: Any, scope: Scope) -> bool:
     ledger = scope.ledger
     hypothesis, *binders = hypothesis.args if isinstance(hypothesis, AlmostEverywhere) else [hypothesis]
     try:
-        learned = [fact for inner in densities.inside(binders, scope) for fact in _learn(hypothesis, inner._replace(premises=[]))]
+        learned = [
+            fact
+            for inner in densities.inside(binders, scope)
+            for fact in _learn(hypothesis, inner._replace(premises=[]))
+        ]
     except Unsupported:
         return False
     finally:
@@ -93,6 +126,10 @@ def _learn(hypothesis: Any, scope: Scope) -> list[Any]:
     if not isinstance(hypothesis, Relational) or isinstance(hypothesis.lhs, MeasureExpr):
         reading.unsupported(hypothesis)
     gap = reading.number(reading.gap(hypothesis), scope)
+    if scope.premises and scope.ledger.missing:  # it is defined, perhaps, at the places of which it speaks
+        scope.ledger.missing.clear()
+        scope.ledger.cache.clear()
+        gap = reading.number(reading.gap(hypothesis), scope.given(scope.premises))
     premises, strict = scope.where.facts.union(scope.premises or ()), isinstance(hypothesis, Lt | Gt | Ne)
     where = scope.where.given(premises)
     variables = scope.quantified.union(*(point.variables for point in scope.points.values()))
@@ -109,7 +146,12 @@ def _solve(zero: Poly, scope: Scope) -> None:
     world = scope.world
     for monomial, coefficient in sorted(zero.items(), reverse=True):
         atom, exponent = monomial[0] if len(monomial) == 1 else (None, 0)
-        if atom is None or exponent != 1 or atom.kind not in (SYMBOL, INTEGRAL) or (atom.kind == SYMBOL and not isinstance(atom.label.name, Symbol)):
+        if (
+            atom is None
+            or exponent != 1
+            or atom.kind not in (SYMBOL, INTEGRAL)
+            or (atom.kind == SYMBOL and not isinstance(atom.label.name, Symbol))
+        ):
             continue
         value = minus(single(atom), scaled(zero, 1 / Fraction(coefficient)))
         if atom.kind == INTEGRAL and any(value_term for value_term in value):

@@ -37,10 +37,14 @@ def _finite_part(expr: Any, sign: int, binders: tuple[Over, ...], found: list[Un
     if isinstance(expr, Add):
         return Add(*(_finite_part(term, sign, binders, found, scope) for term in expr.args))
     if isinstance(expr, Mul):
-        scalars = [f for f in expr.args if not f.has(Functional, Expect, InfiniteUnless) and not f.free_symbols & _bound(binders)]
+        scalars = [
+            f
+            for f in expr.args
+            if not f.has(Functional, Expect, InfiniteUnless) and not f.free_symbols & _bound(binders)
+        ]
         others, weight = [f for f in expr.args if f not in scalars], Mul(*scalars)
         for own in (1, -1) if len(others) == 1 else ():
-            if support.level(reading.number(own * weight, scope), scope.where) == support.POSITIVE:
+            if support.is_positive(reading.number(own * weight, scope), scope.where):
                 return weight * _finite_part(others[0], sign * own, binders, found, scope)
     if isinstance(expr, Expect):
         return Expect(_finite_part(expr.integrand, sign, (*expr.binders, *binders), found, scope), *expr.binders)
@@ -61,7 +65,11 @@ def _bound(binders: tuple[Over, ...]) -> set[Expr]:
 def _continuity(term: InfiniteUnless, scope: Scope) -> AbsolutelyContinuous | None:
     """The absolute continuity without which the term is certainly +∞."""
     options = term.condition.args if isinstance(term.condition, Or) else [term.condition]
-    needed = [c for c in options if not (c.is_Relational and not c.free_symbols & set(scope.points) and reading.holds(c.negated, scope))]
+    needed = [
+        c
+        for c in options
+        if not (c.is_Relational and not c.free_symbols & set(scope.points) and reading.holds(c.negated, scope))
+    ]
     return needed[0] if len(needed) == 1 and isinstance(needed[0], AbsolutelyContinuous) else None
 
 

@@ -4,8 +4,31 @@ from collections.abc import Iterable, Iterator
 
 from symgibbs.core import algebra, renaming, samples
 from symgibbs.core.atoms import (
-    DELTA, DENSITY, EXP, INTEGRAL, KRONECKER, PRODUCT, VARIABLE, Atom, Monomial, Poly, Term, Unsupported, Where, World,
-    accumulate, as_poly, atoms_of, is_natural, leaves, merge, raised, scaled, single, times, without,
+    DELTA,
+    DENSITY,
+    EXP,
+    INTEGRAL,
+    KRONECKER,
+    PRODUCT,
+    VARIABLE,
+    Atom,
+    Monomial,
+    Poly,
+    Term,
+    Unsupported,
+    Where,
+    World,
+    accumulate,
+    as_poly,
+    atoms_of,
+    is_natural,
+    leaves,
+    merge,
+    raised,
+    scaled,
+    single,
+    times,
+    without,
 )  # fmt: skip
 
 Variables = frozenset[Atom]
@@ -32,17 +55,21 @@ def is_index(point: Atom) -> bool:
     return point.kind == VARIABLE and point.label[1] is not None and point.label[1][0] == "index"
 
 
-def opened(atom: Atom, where: Where, assignment: "renaming.Assignment | None" = None) -> tuple[list[Atom], Term]:
-    """The variables and the body of an integral or a product, under fresh names."""
-    names = {variable: where.world.fresh(variable.label[1]) for variable in atom.parts}
-    return list(names.values()), renaming.substitute_product(atom.body[0][0], {**(assignment or {}), **names}, where.world)
+def opened(atom: Atom, where: Where, taken: Variables = frozenset()) -> tuple[list[Atom], Term]:
+    """The variables and the body of an integral or a product, under names that are not in use."""
+    versions = where.world.memo.setdefault(("opened", atom), [])
+    taken = taken.union(*[fact.variables for fact in where.facts])
+    version = next((version for version in versions if taken.isdisjoint(version[0])), None)
+    if version is None:
+        versions.append(version := renaming.unbind(atom, {}, where.world))
+    return version
 
 
 def _unfold(bound: Variables, monomial: Monomial, where: Where) -> Step:
     """Fubini: an inner integral joins the network."""
     for atom, exponent in monomial:
         if atom.kind == INTEGRAL and is_natural(exponent) and not bound.isdisjoint(atom.free):
-            variables, body = opened(atom, where)
+            variables, body = opened(atom, where, bound.union(*[other.variables for other, _ in monomial]))
             rest = merge(without(monomial, atom), ((atom, exponent - 1),) if exponent > 1 else ())
             return bound.union(variables), scaled(as_poly(body), 1, rest)
     return None
@@ -71,7 +98,10 @@ def _fold(bound: Variables, monomial: Monomial, where: Where) -> Step:
         if atom.kind == INTEGRAL and not is_natural(exponent) and not bound.isdisjoint(atom.free):
             for variables, part in _components(bound - atom.free, monomial):
                 alike = len(variables) == len(atom.parts) and len(part) == len(atom.body[0][0])
-                if alike and (folded := renaming.bind(INTEGRAL, variables, part, where.world)).keys() == single(atom).keys():
+                if (
+                    alike
+                    and (folded := renaming.bind(INTEGRAL, variables, part, where.world)).keys() == single(atom).keys()
+                ):
                     return bound - variables, scaled(folded, 1, without(monomial, *atoms_of(part)))
     return None
 
@@ -82,7 +112,9 @@ def _sift(bound: Variables, monomial: Monomial, where: Where) -> Step:
         if atom.kind in (DELTA, KRONECKER):
             for variable, value in (atom.parts, atom.parts[::-1]):
                 if variable in bound and variable not in value.free and is_index(variable) == (atom.kind == KRONECKER):
-                    return bound - {variable}, renaming.substitute({without(monomial, atom): 1}, {variable: value}, where.world)
+                    return bound - {variable}, renaming.substitute(
+                        {without(monomial, atom): 1}, {variable: value}, where.world
+                    )
     return None
 
 

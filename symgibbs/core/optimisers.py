@@ -3,18 +3,22 @@
 G has mass 1 and density r = `ConjugateSlope(f, s)` for s = −N − λh. Where r > 0, f′(r) = s; elsewhere f′(0) ≥ s.
 """
 
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
-from sympy import Derivative, Dummy, Ge, Gt, Lambda, Le, Subs, Symbol
+from sympy import Basic, Derivative, Dummy, Eq, Expr, Ge, Gt, Lambda, Le, Lt, Max, Subs, Symbol, limit, log, oo, solve
 
 from symgibbs.core import algebra, densities, reading, support
 from symgibbs.core.atoms import FUNCTION, ONE, Leaf, Poly, minus, raised, scaled, single
-from symgibbs.core.scope import Scope
-from symgibbs.language.binding import apply
+from symgibbs.core.scope import AlmostEverywhere, Scope
+from symgibbs.language.binding import apply, with_distinct_binders
 from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser, GeneratorAt, Slope
-from symgibbs.language.integrals import RN
+from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.moments import mass
 from symgibbs.language.spaces import Point
+
+_POSITIVE = Dummy("t", positive=True)
 
 
 def number(expr: Any, scope: Scope) -> Poly:
@@ -27,8 +31,7 @@ def number(expr: Any, scope: Scope) -> Poly:
             return {} if at_one else reading.function(Leaf(expr.generator), [expr.argument], scope)
         case FNormaliser():
             require_posed(FGibbs(*expr.args), scope)
-            name, symbols = densities.opaque(expr)
-            return reading.function(Leaf(name), symbols, scope)
+            return _normaliser(expr, scope)
         case Slope():
             return _slope(expr, scope)
         case ConjugateSlope():
@@ -37,8 +40,7 @@ def number(expr: Any, scope: Scope) -> Poly:
 
 
 def _require_strictly_convex(f: Lambda, scope: Scope) -> None:
-    t = Dummy("t", positive=True)
-    if not reading.holds(Gt(Derivative(apply(f, t), (t, 2)), 0, evaluate=False), scope):
+    if not reading.holds(Gt(Derivative(apply(f, _POSITIVE), (_POSITIVE, 2)), 0, evaluate=False), scope):
         reading.unsupported(f"{f} as a generator, since it is not shown to be strictly convex")
 
 
@@ -53,14 +55,61 @@ def require_posed(optimiser: FGibbs, scope: Scope) -> None:
     reading.require(Gt(mass(over.measure), 0, evaluate=False), scope)
 
 
+@lru_cache(maxsize=64)
+def _inverse_slope(f: Lambda) -> tuple[Lambda, Expr, Expr] | None:
+    """A formula that may invert f′, and the ends of the range of f′."""
+    s, slope = Dummy("s"), apply(f, _POSITIVE).diff(_POSITIVE).simplify()
+    try:
+        (inverse,) = solve(slope - s, _POSITIVE, check=False)
+        return Lambda(s, inverse), limit(slope, _POSITIVE, 0, "+"), limit(slope, _POSITIVE, oo)
+    except (NotImplementedError, ValueError):
+        return None
+
+
+def is_explicit(f: Any, scope: Scope) -> bool:
+    """Whether f′ has an inverse that is checked here."""
+    if not (isinstance(f, Lambda) and (found := _inverse_slope(f))):
+        return False
+    before = len(scope.ledger.missing)
+    round_trip = apply(found[0], apply(f, _POSITIVE).diff(_POSITIVE))
+    inverts = reading.holds(Eq(round_trip, _POSITIVE, evaluate=False), scope) and len(scope.ledger.missing) == before
+    del scope.ledger.missing[before:]
+    return inverts
+
+
+def known_ranges(statement: Basic) -> Iterator[Basic]:
+    """An optimiser exists only if its slopes stay below those of f."""
+    for optimiser in (FGibbs(*node.args) for node in statement.atoms(FGibbs, FNormaliser)):
+        found = _inverse_slope(optimiser.generator) if isinstance(optimiser.generator, Lambda) else None
+        if found and found[2].is_finite and all(symbol in statement.free_symbols for symbol in optimiser.free):
+            slope, over = optimiser.with_density.density.argument, optimiser.with_density.over
+            yield AlmostEverywhere(Lt(slope, found[2], evaluate=False), over)
+
+
+def _normaliser(expr: FNormaliser, scope: Scope) -> Poly:
+    """If N only scales the density, it is found from the mass at N = 0."""
+    if scope.ledger.unfold and is_explicit(expr.generator, scope):
+        f, cost, over, lam = with_distinct_binders(expr)
+        inverse, *ends = _inverse_slope(f)  # type: ignore[misc]
+        rate = (inverse.expr.diff(*inverse.variables) / inverse.expr).cancel()
+        if ends == [-oo, oo] and rate.is_Rational:
+            return reading.number(log(Expect(apply(inverse, -lam * cost), over)) / rate, scope)
+    name, symbols = densities.opaque(expr)
+    return reading.function(Leaf(name), symbols, scope)
+
+
 def _slope(expr: Slope, scope: Scope) -> Poly:
     ratio = expr.argument
     optimiser = ratio.measure if isinstance(ratio, RN) else None
-    if not isinstance(optimiser, FGibbs) or (optimiser.generator, optimiser.over.measure) != (expr.generator, ratio.reference):
+    if not isinstance(optimiser, FGibbs) or (optimiser.generator, optimiser.over.measure) != (
+        expr.generator,
+        ratio.reference,
+    ):
         reading.require(Gt(ratio, 0, evaluate=False), scope)
         if isinstance(expr.generator, Lambda):
-            t = Dummy("t", positive=True)
-            return reading.number(Subs(Derivative(apply(expr.generator, t), t), t, ratio), scope)
+            return reading.number(
+                Subs(Derivative(apply(expr.generator, _POSITIVE), _POSITIVE), _POSITIVE, ratio), scope
+            )
         return reading.function(Leaf((Slope, expr.generator)), [ratio], scope)
     density = reading.factored(ratio, scope)
     name, symbols = densities.opaque(optimiser)
@@ -70,6 +119,13 @@ def _slope(expr: Slope, scope: Scope) -> Poly:
 
 
 def _conjugate_slope(expr: ConjugateSlope, scope: Scope) -> Poly:
+    if (scope.ledger.unfold or not expr.has(FNormaliser)) and is_explicit(expr.generator, scope):
+        inverse, least, greatest = _inverse_slope(expr.generator)  # type: ignore[misc]
+        if greatest != oo:
+            reading.require(Lt(expr.argument, greatest, evaluate=False), scope)
+        return reading.number(
+            apply(inverse, expr.argument if least == -oo else Max(expr.argument, least, evaluate=False)), scope
+        )
     slope = reading.number(expr.argument, scope)
     for normaliser in expr.argument.atoms(FNormaliser):
         optimiser = FGibbs(*normaliser.args)
@@ -78,6 +134,6 @@ def _conjugate_slope(expr: ConjugateSlope, scope: Scope) -> Poly:
             if algebra.is_zero(minus(reading.number(optimiser.slope_at(point), scope), slope), scope.where):
                 return reading.number(RN(optimiser, optimiser.over.measure, point), scope)
     known = [atom for atom in scope.world.all_of(FUNCTION) if atom.label.name == (Slope, expr.generator)]
-    if not any(support.level(minus(single(atom), slope), scope.where) for atom in known if not atom.variables):
+    if not any(support.is_nonnegative(minus(single(atom), slope), scope.where) for atom in known if not atom.variables):
         scope.need(Le(expr.argument, Slope(expr.generator, Symbol("T", positive=True)), evaluate=False))
     return reading.function(Leaf((ConjugateSlope, expr.generator), sign=1), [expr.argument], scope)

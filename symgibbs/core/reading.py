@@ -6,15 +6,57 @@ from typing import Any, NoReturn
 
 import sympy
 from sympy import (
-    Abs, Add, Basic, Derivative, Eq, Expr, Ge, Gt, Le, Max, Min, Mul, Ne, Or, Pow, S, Subs, Sum, Symbol, Tuple, exp, log,
+    Abs,
+    Add,
+    Basic,
+    Derivative,
+    Eq,
+    Expr,
+    Ge,
+    Gt,
+    Le,
+    Max,
+    Min,
+    Mul,
+    Ne,
+    Or,
+    Pow,
+    S,
+    Subs,
+    Sum,
+    Symbol,
+    Tuple,
+    exp,
+    log,
 )  # fmt: skip
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symgibbs.core import algebra, densities, derivatives, integration, optimisers, renaming, support
 from symgibbs.core.atoms import (
-    FUNCTION, ONE, SYMBOL, TUPLE, VALUE, VARIABLE, Atom, Bound, Leaf, Poly, Term, Unsupported, accumulate, as_constant,
-    as_poly, atoms_of, constant, minus, raised, scaled, single, times, whole,
+    FUNCTION,
+    ONE,
+    SYMBOL,
+    TUPLE,
+    VALUE,
+    VARIABLE,
+    Atom,
+    Bound,
+    Leaf,
+    Poly,
+    Term,
+    Unsupported,
+    accumulate,
+    as_constant,
+    as_poly,
+    atoms_of,
+    constant,
+    minus,
+    raised,
+    scaled,
+    single,
+    times,
+    whole,
 )  # fmt: skip
 from symgibbs.core.scope import AlmostEverywhere, Need, Scope
 from symgibbs.language.binding import Over, fresh, leaves, substitute
@@ -68,7 +110,9 @@ def number(expr: Any, scope: Scope) -> Poly:
             return as_poly(algebra.magnitude(factored(expr.args[0], scope), scope.where))
         case Max() | Min():
             first, second = expr.args[0], expr.func(*expr.args[1:])
-            return number((first + second + (1 if isinstance(expr, Max) else -1) * Abs(first - second, evaluate=False)) / 2, scope)
+            return number(
+                (first + second + (1 if isinstance(expr, Max) else -1) * Abs(first - second, evaluate=False)) / 2, scope
+            )
         case Sum():
             return _sum(expr, scope)
         case Derivative() | Subs():
@@ -124,7 +168,11 @@ def point(expr: Any, scope: Scope) -> Atom:
         atom = world.atom(SYMBOL, _declared(expr, expr))
         if expr.is_integer and expr.is_positive:
             world.assume(Bound(frozenset(), frozenset(), minus(single(atom), ONE), False))
-        return renaming.as_point(world.values[atom], scope.where) if atom in world.values else world.atom(VALUE, body=single(atom))
+        return (
+            renaming.as_point(world.values[atom], scope.where)
+            if atom in world.values
+            else world.atom(VALUE, body=single(atom))
+        )
     if isinstance(expr, Coordinate):
         return _coordinate(expr, scope)
     return renaming.as_point(number(expr, scope), scope.where)
@@ -140,7 +188,7 @@ def _coordinate(expr: Coordinate, scope: Scope) -> Atom:
         unsupported(f"the coordinate {expr}")
     if index.kind == VALUE and not index.variables and (expr.index.is_integer or position in range(10**6)):
         for gap in (expr.index - 1, space.size - expr.index):
-            if not support.level(number(gap, scope), scope.where):
+            if not support.is_nonnegative(number(gap, scope), scope.where):
                 scope.need(Ge(gap, 0, evaluate=False))
     elif not integration.is_index(index) or index.label[1][1] != densities.size_atom(space.size, scope):
         unsupported(f"the index of {expr}, which is not known to be one of 1, ..., {space.size}")
@@ -149,7 +197,11 @@ def _coordinate(expr: Coordinate, scope: Scope) -> Atom:
 
 def _product(factors: tuple[Expr, ...], scope: Scope) -> Poly:
     """0·log 0 = 0, so the argument of a logarithm may vanish where the other factors do."""
-    logarithms = [f for f in factors if isinstance(f.as_base_exp()[0], log) and f.as_base_exp()[1].is_Integer and f.as_base_exp()[1] > 0]
+    logarithms = [
+        f
+        for f in factors
+        if isinstance(f.as_base_exp()[0], log) and f.as_base_exp()[1].is_Integer and f.as_base_exp()[1] > 0
+    ]
     result = ONE
     for factor in factors:
         if factor not in logarithms:
@@ -174,7 +226,7 @@ def _power(base: Expr, exponent: Expr, scope: Scope) -> Poly:
     term, order = factored(base, scope), algebra.tidy(number(exponent, scope), scope.where)
     fixed = as_constant(order)
     signed = (fixed is not None and fixed.denominator == 1) or support.term_sign(term, scope.where) > 0
-    may_vanish = fixed > 0 if fixed is not None else support.level(order, scope.where) == support.POSITIVE
+    may_vanish = fixed > 0 if fixed is not None else support.is_positive(order, scope.where)
     if not (signed and (may_vanish or support.nonzero_term(term, scope.where))):
         scope.need((Ge if may_vanish else Ne if signed else Gt)(base, 0, evaluate=False))
     return algebra.power(term, order, scope.where)
@@ -200,8 +252,17 @@ def _derivative(expr: Derivative, scope: Scope) -> Poly:
         if not isinstance(symbol, Symbol) or not order.is_Integer:
             unsupported(f"a derivative in {symbol}")
         (atom, *others) = point(symbol, scope).free or [None]
-        closed_range = symbol.is_integer or (atom is not None and atom.kind == SYMBOL and atom.label.sign and not atom.label.nonzero)
-        if atom is None or others or atom.kind != SYMBOL or number(symbol, scope) != single(atom) or closed_range or atom.label.name in scope.ledger.pinned:
+        closed_range = symbol.is_integer or (
+            atom is not None and atom.kind == SYMBOL and atom.label.sign and not atom.label.nonzero
+        )
+        if (
+            atom is None
+            or others
+            or atom.kind != SYMBOL
+            or number(symbol, scope) != single(atom)
+            or closed_range
+            or atom.label.name in scope.ledger.pinned
+        ):
             unsupported(f"a derivative in {symbol}, which may not be free to move both ways")
         for _ in range(order):
             value = derivatives.differentiate(value, atom, scope.where)
@@ -212,7 +273,7 @@ def _at_value(expr: Subs, scope: Scope) -> Poly:
     """The body is read for every real number of the value's sign."""
     inner, values = scope, {}
     for symbol, value in zip(expr.variables, expr.point, strict=True):
-        sign = next((s for s in (1, -1) if support.level(number(s * value, scope), scope.where) == support.POSITIVE), 0)
+        sign = next((s for s in (1, -1) if support.is_positive(number(s * value, scope), scope.where)), 0)
         atom = scope.world.atom(SYMBOL, Leaf(scope.world.unique(), sign, sign != 0))
         inner, values[atom] = inner.bind(symbol, scope.world.atom(VALUE, body=single(atom))), point(value, scope)
     return renaming.substitute(number(expr.expr, inner), values, scope.world)
@@ -276,7 +337,7 @@ def holds(condition: Basic, scope: Scope) -> bool:
         return algebra.is_zero(value, scope.where)
     if isinstance(condition, Ne):
         return support.nonzero_term(algebra.factor(value, scope.where), scope.where)
-    return support.level(value, scope.where) >= (support.NONNEGATIVE if isinstance(condition, Ge | Le) else support.POSITIVE)
+    return (support.is_nonnegative if isinstance(condition, Ge | Le) else support.is_positive)(value, scope.where)
 
 
 def require(condition: Basic, scope: Scope) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any, NamedTuple
 
-from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Pow, S, Subs, Sum, Tuple
+from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Pow, S, Sum
 
 from symgibbs.language.binding import Over, canonical, fresh, leaves, substitute, with_distinct_binders
 from symgibbs.language.concrete import Channel, Finite
@@ -17,7 +17,15 @@ from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.integrals import RN, Expect, InfiniteUnless
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import (
-    IID, Dirac, Joint, KernelAt, Measure, Mixture, Posterior, ProbabilityMeasure, WithDensity,
+    IID,
+    Dirac,
+    Joint,
+    KernelAt,
+    Measure,
+    Mixture,
+    Posterior,
+    ProbabilityMeasure,
+    WithDensity,
 )  # fmt: skip
 from symgibbs.language.references import Counting, Indices
 from symgibbs.language.regularity import Differentiable, Dominated, Exists, Integrable, SigmaFinite
@@ -102,9 +110,17 @@ class _Survey:
                     self._dominate(over.measure, outer[position + 1 :])
 
     def _dominate(self, measure: Any, outer: Binders) -> None:
-        if (isinstance(measure.space, Space) and not _moves(measure, outer)) or measure.space.is_finite_set or _is_listed(measure):
+        if (
+            (isinstance(measure.space, Space) and not _moves(measure, outer))
+            or measure.space.is_finite_set
+            or _is_listed(measure)
+        ):
             return
-        if (reference := self.dominating.get(getattr(measure, "kernel", None) if isinstance(measure, KernelAt) else measure)) is not None:
+        if (
+            reference := self.dominating.get(
+                getattr(measure, "kernel", None) if isinstance(measure, KernelAt) else measure
+            )
+        ) is not None:
             if isinstance(reference.space, Space):
                 return
         base = measure
@@ -166,7 +182,9 @@ def _multiply(first: Piece, second: Piece, outside: Binders = ()) -> Piece:
     if not first.binders and not second.binders:
         return Piece(tuple(sorted((*first.factors, *second.factors), key=Basic.sort_key)), outside)
     parts = [Expect(Mul(*p.factors), *p.binders) if p.binders else Mul(*p.factors) for p in (first, second)]
-    taken = {symbol for over in outside for symbol in leaves(over.variable)}.union(*(part.free_symbols for part in parts))
+    taken = {symbol for over in outside for symbol in leaves(over.variable)}.union(
+        *(part.free_symbols for part in parts)
+    )
     factors: list[Expr] = []
     binders: list[Over] = []
     for piece in (first, second):
@@ -188,7 +206,12 @@ def _integrability(piece: Piece) -> list[Basic]:
     integrand, kept = Mul(*piece.factors), list[Over]()
     for over in piece.binders:
         used = any(_moves(part, (over,)) for part in (integrand, *(other.measure for other in kept)))
-        if not kept and isinstance(integrand, RN) and (integrand.point, integrand.reference) == tuple(over) and _is_finite(integrand.measure):
+        if (
+            not kept
+            and isinstance(integrand, RN)
+            and (integrand.point, integrand.reference) == tuple(over)
+            and _is_finite(integrand.measure)
+        ):
             integrand = S.One
         elif used or not _is_finite(over.measure):
             kept.append(over)
@@ -197,7 +220,13 @@ def _integrability(piece: Piece) -> list[Basic]:
 
 def _is_listed(measure: Any) -> bool:
     """Whether it lives on finitely many points."""
-    if isinstance(measure, Finite | Indices) or measure.space.is_finite_set or isinstance(getattr(measure, "kernel", None), Channel) and all(map(_is_listed, measure.kernel.rows.values())):
+    if (
+        isinstance(measure, Finite | Indices)
+        or measure.space.is_finite_set
+        or (
+            isinstance(getattr(measure, "kernel", None), Channel) and all(map(_is_listed, measure.kernel.rows.values()))
+        )
+    ):
         return True
     if isinstance(measure, WithDensity | Posterior):
         return _is_listed(measure.over.measure)
@@ -206,13 +235,23 @@ def _is_listed(measure: Any) -> bool:
 
 def _is_finite(measure: Any) -> bool:
     """Whether its mass is plainly bounded."""
-    if isinstance(measure, ProbabilityMeasure | KernelAt | Posterior | Dirac | NamedLaw | FGibbs | Indices) or getattr(measure, "has_unit_mass", False):
+    if isinstance(measure, ProbabilityMeasure | KernelAt | Posterior | Dirac | NamedLaw | FGibbs | Indices) or getattr(
+        measure, "has_unit_mass", False
+    ):
         return True
     if isinstance(measure, DerivedMeasure):
         return _is_finite(measure.definition)
     if isinstance(measure, Mixture | Joint):
         return _is_finite(measure.kernel) and _is_finite(measure.over.measure)
-    weights = [measure.weight] if isinstance(measure, Scaled) else list(measure.masses.values()) if isinstance(measure, Finite) else []
+    weights = (
+        [measure.weight]
+        if isinstance(measure, Scaled)
+        else list(measure.masses.values())
+        if isinstance(measure, Finite)
+        else []
+    )
     if any(isinstance(symbol, Point) for weight in weights for symbol in weight.free_symbols):
         return False
-    return isinstance(measure, Scaled | MeasureSum | IID | Finite) and all(_is_finite(part) for part in measure.args if isinstance(part, MeasureExpr))
+    return isinstance(measure, Scaled | MeasureSum | IID | Finite) and all(
+        _is_finite(part) for part in measure.args if isinstance(part, MeasureExpr)
+    )

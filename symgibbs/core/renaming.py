@@ -5,9 +5,36 @@ from typing import Any
 
 from symgibbs.core import algebra, integration
 from symgibbs.core.atoms import (
-    ABS, COORDINATE, DELTA, EXP, INTEGRAL, KRONECKER, LOG, ONE, PRODUCT, SUM, SYMBOL, TUPLE, VALUE, VARIABLE, Atom,
-    Monomial, Poly, Term, Unsupported, Where, World, accumulate, as_constant, as_poly, atoms_of, merge, raised, scaled,
-    single, times,
+    ABS,
+    COORDINATE,
+    DELTA,
+    EXP,
+    INTEGRAL,
+    KRONECKER,
+    LOG,
+    ONE,
+    PRODUCT,
+    SUM,
+    SYMBOL,
+    TUPLE,
+    VALUE,
+    VARIABLE,
+    Atom,
+    Monomial,
+    Poly,
+    Term,
+    Unsupported,
+    Where,
+    World,
+    accumulate,
+    as_constant,
+    as_poly,
+    atoms_of,
+    merge,
+    raised,
+    scaled,
+    single,
+    times,
 )  # fmt: skip
 
 Assignment = Mapping[Atom, Atom]
@@ -100,7 +127,7 @@ def _rebuild(atom: Atom, assignment: Assignment, world: World) -> Poly:
         alone = len(term[1]) == 1 and abs(term[0]) == 1 and term[1][0][0].kind != PRODUCT
         return scaled(algebra.log(term, where.given(atoms_of(term[1]))), 1, () if alone else raised(term[1], 0))
     if kind in (INTEGRAL, PRODUCT):
-        variables, term = integration.opened(atom, where, assignment)
+        variables, term = unbind(atom, assignment, world)
         if kind == PRODUCT:
             return integration.product(variables[0], term, where)
         targets = set(assignment.values())
@@ -125,6 +152,12 @@ def _move(point: Atom, assignment: Assignment, world: World) -> Atom:
             entry = entry.parts[position]
         return entry
     return world.atom(point.kind, point.label, parts)
+
+
+def unbind(atom: Atom, assignment: Assignment, world: World) -> tuple[list[Atom], Term]:
+    """New variables in place of the bound ones, and the body in them."""
+    names = {variable: world.fresh(variable.label[1]) for variable in atom.parts}
+    return list(names.values()), substitute_product(atom.body[0][0], {**assignment, **names}, world)
 
 
 def bind(kind: str, variables: Collection[Atom], monomial: Monomial, world: World) -> Poly:

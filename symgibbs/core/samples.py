@@ -8,8 +8,26 @@ from collections.abc import Iterator
 
 from symgibbs.core import algebra, integration, renaming
 from symgibbs.core.atoms import (
-    COORDINATE, EXP, INTEGRAL, KRONECKER, ONE, PRODUCT, Atom, Monomial, Poly, Where, World, accumulate, as_poly,
-    atoms_of, constant, leaves, minus, scaled, times, without,
+    COORDINATE,
+    EXP,
+    INTEGRAL,
+    KRONECKER,
+    ONE,
+    PRODUCT,
+    Atom,
+    Monomial,
+    Poly,
+    Where,
+    World,
+    accumulate,
+    as_poly,
+    atoms_of,
+    constant,
+    leaves,
+    minus,
+    scaled,
+    times,
+    without,
 )  # fmt: skip
 
 

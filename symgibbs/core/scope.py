@@ -36,7 +36,7 @@ class Ledger:
     domains: dict[Any, set[Any]] = field(default_factory=dict)  # the spaces on which each function is read
     constrained: set[Any] = field(default_factory=set)  # functions of which something is assumed at every point
     pinned: set[Basic] = field(default_factory=set)  # symbols that the hypotheses may hold at one value alone
-    unfold_laws: bool = False
+    unfold: bool = False  # read named laws and optimisers by their formulas, and forget that their mass is 1
 
 
 def is_free_point(variable: Atom) -> bool:
@@ -99,5 +99,8 @@ class Scope(NamedTuple):
         else:
             before = len(ledger.missing), len(ledger.hints)
             result = read(self._replace(where=Where(self.world, key[-1])))
-            ledger.cache[key] = result, *(list(dict.fromkeys(new)) for new in (ledger.missing[before[0] :], ledger.hints[before[1] :]))
+            ledger.cache[key] = (
+                result,
+                *(list(dict.fromkeys(new)) for new in (ledger.missing[before[0] :], ledger.hints[before[1] :])),
+            )
         return result

@@ -1,14 +1,41 @@
 """Where an atom is non-zero, and its sign. "No" means "not shown"; "yes" holds almost everywhere on `where`."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import permutations, product
 from typing import Any
 
 from symgibbs.core import algebra, integration, renaming
 from symgibbs.core.atoms import (
-    ABS, COORDINATE, DELTA, DENSITY, EXP, FUNCTION, INTEGRAL, KRONECKER, LOG, ONE, PRIME, PRODUCT, SUM, SYMBOL, VARIABLE,
-    Atom, Monomial, Poly, Term, Unsupported, Where, World, atoms_of, leaves, merge, minus, raised, scaled, single,
+    ABS,
+    COORDINATE,
+    DELTA,
+    DENSITY,
+    EXP,
+    FUNCTION,
+    INTEGRAL,
+    KRONECKER,
+    LOG,
+    ONE,
+    PRIME,
+    PRODUCT,
+    SUM,
+    SYMBOL,
+    VARIABLE,
+    Atom,
+    Monomial,
+    Poly,
+    Term,
+    Unsupported,
+    Where,
+    World,
+    atoms_of,
+    leaves,
+    merge,
+    minus,
+    raised,
+    scaled,
+    single,
 )  # fmt: skip
 
 UNKNOWN, NONNEGATIVE, POSITIVE = range(3)
@@ -66,7 +93,7 @@ def _directly(atom: Atom, where: Where) -> bool:
     if atom.kind in (INTEGRAL, PRODUCT):
         variables, body = integration.opened(atom, where)
         if atom.kind == PRODUCT:
-            return nonzero_term(body, where)
+            return all(nonzero(each, _with_consequences(where, each)) for each in atoms_of(body[1]))
         if term_sign(body, where) and _somewhere(frozenset(variables), atoms_of(body[1]), where, atom.variables):
             return True
     if atom.kind == LOG:
@@ -109,7 +136,9 @@ def _known_points(where: Where) -> frozenset[Atom]:
     return frozenset[Atom]().union(*[fact.points for fact in where.facts])
 
 
-def _premises_hold(premises: Iterable[Atom], variables: frozenset[Atom], partial: dict[Atom, Atom], where: Where) -> bool:
+def _premises_hold(
+    premises: Iterable[Atom], variables: frozenset[Atom], partial: dict[Atom, Atom], where: Where
+) -> bool:
     variables = variables.intersection(v for premise in premises for v in premise.free)
     points = _known_points(where) if variables.difference(partial) else ()
     return any(
@@ -134,10 +163,14 @@ def _somewhere(bound: frozenset[Atom], atoms: list[Atom], where: Where, used: fr
             coefficient, body = renaming.substitute_product(tuple((a, 1) for a in atoms), assignment, where.world)
             if coefficient and _somewhere(bound.difference(assignment), atoms_of(body), where, used.union(taken)):
                 return True
-    for atom in sorted(atoms, key=lambda atom: atom.kind in (INTEGRAL, SUM)):  # no measure is zero, so a point can be drawn from it
+    for atom in sorted(
+        atoms, key=lambda atom: atom.kind in (INTEGRAL, SUM)
+    ):  # no measure is zero, so a point can be drawn from it
         drawn = _drawn_from(atom, bound, where)
         if drawn and (bound & atom.free) == set(drawn):
-            if _somewhere(bound.difference(drawn), atoms, _with_consequences(where.given([atom]), atom), used.union(drawn)):
+            if _somewhere(
+                bound.difference(drawn), atoms, _with_consequences(where.given([atom]), atom), used.union(drawn)
+            ):
                 return True
     return False
 
@@ -147,7 +180,11 @@ def _drawn_from(atom: Atom, bound: frozenset[Atom], where: Where) -> list[Atom]:
     if atom.kind in (INTEGRAL, SUM):
         own = bound & atom.free
         try:
-            return sorted(own) if nonzero_term(algebra.factor(integration.integrate(own, single(atom), where), where), where) else []
+            return (
+                sorted(own)
+                if nonzero_term(algebra.factor(integration.integrate(own, single(atom), where), where), where)
+                else []
+            )
         except Unsupported:
             return []
     if atom.kind != PRODUCT:
@@ -184,6 +221,8 @@ def _nonzero(atom: Atom, where: Where) -> bool:
     where = _with_consequences(where.given([extended]), atom)
     if nonzero(atom, where):
         return True
+    if atom.kind not in (DENSITY, INTEGRAL, PRODUCT):
+        return False
     richer = _with_consequences(where.given(_conclusions(atom, where)), atom)
     return richer.facts != where.facts and nonzero(atom, richer)
 
@@ -194,8 +233,14 @@ def _with_consequences(where: Where, target: Atom) -> Where:
 
 
 def _by_cases(atom: Atom, where: Where) -> bool:
-    """A non-zero sum has a non-zero term."""
+    """A non-zero sum has a non-zero term, and a non-zero delta makes two points equal."""
     for fact in sorted(where.facts):
+        for variable, value in (fact.parts, fact.parts[::-1]) if fact.kind == DELTA else ():
+            if variable in atom.variables and value.variables.isdisjoint(atom.variables):
+                coefficient, moved = renaming.substitute_atom(atom, {variable: value}, where.world)
+                inner = where._replace(facts=where.facts - {fact})
+                if coefficient and all(nonzero(a, _with_consequences(inner, a)) for a in atoms_of(moved)):
+                    return True
         if fact.kind == SUM and not fact.variables.isdisjoint(atom.variables):
             cases = [where.given(atoms_of(monomial)) for monomial, _ in fact.body]
             if all(case.facts != where.facts for case in cases):
@@ -220,7 +265,7 @@ def _consequences(fact: Atom, target: Atom, where: Where) -> list[Atom]:
     world = where.world
     if fact.kind == INTEGRAL:
         if ("witness", fact) not in world.memo:
-            world.memo["witness", fact] = atoms_of(integration.opened(fact, where)[1][1])
+            world.memo["witness", fact] = atoms_of(renaming.unbind(fact, {}, world)[1][1])
         return world.memo["witness", fact]
     if fact.kind == PRODUCT:
         instances = ({fact.parts[0]: index} for index in _alike(fact.parts[0], target.points))
@@ -248,7 +293,7 @@ def _sign(atom: Atom, where: Where) -> int:
             return known
     levels = _above_one(atom.parts[0], where) if atom.kind == LOG else (UNKNOWN, UNKNOWN)
     if not any(levels):
-        levels = (_level(side, where, atom) for side in _both_sides(atom))  # type: ignore[assignment]
+        levels = (_level(side, where, atom, NONNEGATIVE) for side in _both_sides(atom))  # type: ignore[assignment]
     return next((direction for direction, level in zip((1, -1), levels, strict=True) if level), 0)
 
 
@@ -275,28 +320,39 @@ def term_sign(term: Term, where: Where, unknown: Atom | None = None) -> int:
     return result
 
 
-def level(poly: Poly, where: Where) -> int:
-    """POSITIVE, NONNEGATIVE or UNKNOWN."""
+def is_nonnegative(poly: Poly, where: Where) -> bool:
+    return _has_level(poly, where, NONNEGATIVE)
+
+
+def is_positive(poly: Poly, where: Where) -> bool:
+    return _has_level(poly, where, POSITIVE)
+
+
+def _has_level(poly: Poly, where: Where, wanted: int) -> bool:
     term = algebra.factor(poly, where) if len(poly) < 50 else (0, ())
-    if term[0] and term_sign(term, where) > 0:
-        return POSITIVE if nonzero_term(term, where) else NONNEGATIVE
-    return _level(algebra.tidy(poly, where), where)
+    if term[0] and term_sign(term, where) > 0 and (wanted < POSITIVE or nonzero_term(term, where)):
+        return True
+    return _level(algebra.tidy(poly, where), where, None, wanted) == wanted
 
 
-def _level(poly: Poly, where: Where, unknown: Atom | None = None, budget: int = MAX_HYPOTHESES_COMBINED) -> int:
+def _level(
+    poly: Poly, where: Where, unknown: Atom | None = None, wanted: int = POSITIVE, budget: int = MAX_HYPOTHESES_COMBINED
+) -> int:
     """A sum of non-negative terms, after non-negative multiples of the hypotheses are taken from it."""
     doubtful = [m for m, c in poly.items() if term_sign((c, m), where, unknown) <= 0]
-    if not doubtful and any(unknown not in atoms_of(m) and nonzero_term((c, m), where) for m, c in poly.items()):
-        return POSITIVE
+    if not doubtful and (
+        wanted < POSITIVE or any(unknown not in atoms_of(m) and nonzero_term((c, m), where) for m, c in poly.items())
+    ):
+        return wanted
     best = UNKNOWN if doubtful else NONNEGATIVE
     targets = doubtful[:1] or (list(poly) if len(poly) == 1 else [])
     for target in targets if budget else ():
         for gap, strict in _bounds_about(target, poly, where):
             for multiple in _multiples(target, poly[target], gap, where, unknown):
                 rest = algebra.tidy(minus(poly, scaled(gap, *multiple)), where, divide=False)
-                if target not in rest and (found := _level(rest, where, unknown, budget - 1)):
-                    if found == POSITIVE or (strict and nonzero_term(multiple, where)):
-                        return POSITIVE
+                if target not in rest and (found := _level(rest, where, unknown, wanted, budget - 1)):
+                    if found == wanted or (strict and nonzero_term(multiple, where)):
+                        return wanted
                     best = NONNEGATIVE
     return best
 
@@ -304,6 +360,8 @@ def _level(poly: Poly, where: Where, unknown: Atom | None = None, budget: int = 
 def _bounds_about(target: Monomial, poly: Poly, where: Where) -> Iterator[tuple[Poly, bool]]:
     shapes = {atom.shape for monomial in ([target] if target else poly) for atom, _ in monomial}
     points = frozenset[Atom]().union(*[atom.points for monomial in poly for atom, _ in monomial])
+    for kink in {atom for monomial in poly for atom, exponent in monomial if atom.kind == ABS and exponent == 1}:
+        yield from ((minus(single(kink), side), False) for side in _both_sides(kink.parts[0]))
     for bound in where.world.bounds:
         related = any(atom.shape in shapes for monomial in bound.gap for atom, _ in monomial)
         if len(bound.variables) < 4 and (related or (not target and () in bound.gap and not bound.variables)):
@@ -316,7 +374,7 @@ def _bounds_about(target: Monomial, poly: Poly, where: Where) -> Iterator[tuple[
 def _multiples(target: Monomial, coefficient: Any, gap: Poly, where: Where, unknown: Atom | None) -> Iterator[Term]:
     """Non-negative terms that turn a term of `gap` into the target."""
     for monomial, own in gap.items():
-        if not target and monomial or (target and set(atoms_of(monomial)).isdisjoint(atoms_of(target))):
+        if (not target and monomial) or (target and set(atoms_of(monomial)).isdisjoint(atoms_of(target))):
             continue
         ratio = (Fraction(coefficient) / own, tuple(item for item in merge(target, raised(monomial, -1)) if item[1]))
         if term_sign(ratio, where, unknown) > 0:

@@ -40,7 +40,9 @@ def _on_unit_interval(function: Expr, t: Symbol, lower: Expr, upper: Expr) -> Ex
     if function.has(exp):
         rates = [cancel(power.exp.diff(t)) for power in function.atoms(exp)]
         degree = lcm(*(rate.q if rate.is_Rational else 1 for rate in rates))
-        function = function.replace(exp, lambda u: s ** (degree * u.diff(t)) * exp(u.subs(t, 0)) if u.diff(t, 2) == 0 else exp(u))
+        function = function.replace(
+            exp, lambda u: s ** (degree * u.diff(t)) * exp(u.subs(t, 0)) if u.diff(t, 2) == 0 else exp(u)
+        )
         function, lower, upper = function.subs(t, degree * log(s)), exp(lower / degree), exp(upper / degree)
     elif (degree := lcm(*(p.exp.q for p in function.atoms(Pow) if p.exp.is_Rational))) > 1 and lower >= 0:
         function, lower, upper = function.subs(t, s**degree), lower ** Rational(1, degree), upper ** Rational(1, degree)
@@ -49,7 +51,9 @@ def _on_unit_interval(function: Expr, t: Symbol, lower: Expr, upper: Expr) -> Ex
     if not all(end.is_Rational or end.is_infinite for end in (lower, upper)):
         raise Unsupported("an end of the interval is irrational")
     away = X / (1 - X)
-    return function.xreplace({s: lower + away if upper == oo else upper - away if lower == -oo else lower + (upper - lower) * X})
+    return function.xreplace(
+        {s: lower + away if upper == oo else upper - away if lower == -oo else lower + (upper - lower) * X}
+    )
 
 
 def _sign(function: Expr) -> int:
@@ -142,7 +146,9 @@ def _sign_near(function: Any, bases: list[Expr], end: int) -> int:
 
     values = [1 - epsilon if end else epsilon]
     for (vanishing,), unit in shifted:
-        value = vanishing * log_epsilon + sum(k * log_primes[primes.index(p)] for p, k in _prime_powers(unit.eval(0)).items())
+        value = vanishing * log_epsilon + sum(
+            k * log_primes[primes.index(p)] for p, k in _prime_powers(unit.eval(0)).items()
+        )
         small, power = 1 - series(unit.as_expr() / unit.eval(0)), series.one
         for k in range(1, ORDER):
             power = truncated(power * small)

@@ -16,6 +16,7 @@ _HOME = {
     "closed_form": "symgibbs.numerics.closed_forms",
     "statement_latex": "symgibbs.latex.export",
     "statement_markdown": "symgibbs.latex.export",
+    "proof_markdown": "symgibbs.latex.export",
     "verdict_markdown": "symgibbs.latex.export",
     "counterexample_markdown": "symgibbs.latex.export",
 }

@@ -4,24 +4,35 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, combinations_with_replacement, permutations, product
 from typing import Any
 
-from sympy import Abs, Basic, Derivative, Dummy, Eq, Expr, Lambda, Max, Mul, Pow, S, exp, log, oo, sqrt
+from sympy import Abs, Basic, Derivative, Dummy, Eq, Expr, Lambda, Max, Mul, Pow, S, Symbol, exp, log, oo, sqrt
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symgibbs.core import facts
 from symgibbs.core.reading import gap
 from symgibbs.errors import InvalidInput
-from symgibbs.language.binding import Over, apply, leaves, substitute
+from symgibbs.language.binding import Over, leaves, substitute
 from symgibbs.language.constructions import Marginal, ProductMeasure
 from symgibbs.language.divergences import KL
-from symgibbs.language.generators import Conjugate, DivergenceGenerator, FGibbs, GeneratorAt, Slope
+from symgibbs.language.generators import Conjugate, FGibbs, GeneratorAt, Slope
 from symgibbs.language.gibbs import Gibbs, LogPartition
 from symgibbs.language.integrals import RN, Expect
-from symgibbs.language.measures import Dirac, Joint, Mixture, Posterior, WithDensity
+from symgibbs.language.measures import Joint, Mixture, Posterior, WithDensity
 from symgibbs.language.moments import mass
 from symgibbs.language.spaces import Point
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Quantity
-from symgibbs.proving.survey import P_DENSITY, Q_DENSITY, RATIO, Survey, as_divergence, distinct, opaque_leaves, parts, ratios_at, unfolded
+from symgibbs.proving.survey import (
+    P_DENSITY,
+    Q_DENSITY,
+    RATIO,
+    Survey,
+    as_divergence,
+    distinct,
+    opaque_leaves,
+    parts,
+    ratios_at,
+    unfolded,
+)
 
 REAL = Dummy("t", real=True)
 MAX_MEASURES = 12
@@ -29,7 +40,9 @@ MAX_MEASURES = 12
 
 def stages(survey: Survey, relations: list[Basic]) -> Iterator[list[Basic]]:
     """Batches of candidates. A candidate whose requirements fail is the caller's to drop."""
-    closed = [r for r in relations if isinstance(r, Relational) and r.rel_op != "!=" and not isinstance(r.lhs, MeasureExpr)]
+    closed = [
+        r for r in relations if isinstance(r, Relational) and r.rel_op != "!=" and not isinstance(r.lhs, MeasureExpr)
+    ]
     pointwise = [r for r in closed if any(isinstance(symbol, Point) for symbol in r.free_symbols)]
     bounds = [side * gap(r) for r in pointwise for side in ((1, -1) if isinstance(r, Eq) else (1,))]
     bounds = [instance for bound in bounds for instance in survey.instances(bound)]
@@ -92,7 +105,9 @@ def _measures(survey: Survey) -> list[MeasureExpr]:
 
 def _tilts(survey: Survey) -> list[MeasureExpr]:
     """The measures for which a logarithm of an integral, or of a mixture's density, is the normalising constant."""
-    found: list[MeasureExpr] = [Gibbs(h, over, -t) for h, over, t in (node.args for node in survey.all_of(LogPartition))]
+    found: list[MeasureExpr] = [
+        Gibbs(h, over, -t) for h, over, t in (node.args for node in survey.all_of(LogPartition))
+    ]
     normalised = {node.definition.args[0] for node in survey.all_of(LogPartition)}
     pending = [factor.as_base_exp()[0] for node in survey.all_of(log) for factor in Mul.make_args(node.args[0])]
     while pending:
@@ -112,7 +127,7 @@ def _companions(survey: Survey) -> Iterator[MeasureExpr]:
     """Measures that a proof may pass through: outputs of kernels, marginals and their products."""
     for measure in _measures(survey):
         yield from parts(measure)
-        for (over, *_) in survey.stacks:
+        for over, *_ in survey.stacks:
             if not measure.free_symbols.isdisjoint(leaves(over.variable)):
                 yield Mixture(measure, over)
         if isinstance(measure, Joint):
@@ -149,11 +164,14 @@ def _shapes(node: Any, moving: Any) -> Iterator[tuple[Any, Expr]]:
     elif isinstance(node, Pow) and not moving(node.exp):
         yield from ((Lambda(t, sign * t**node.exp), node.base) for t, sign in ((REAL, 1), (RATIO, 1), (RATIO, -1)))
     elif len(inner := [leaf for leaf in opaque_leaves(node) if moving(leaf)]) == 1 and node != inner[0]:
-        yield from ((Lambda(t, sign * substitute(node, {inner[0]: t})), inner[0]) for t in (RATIO, REAL) for sign in (1, -1))
+        yield from (
+            (Lambda(t, sign * substitute(node, {inner[0]: t})), inner[0]) for t in (RATIO, REAL) for sign in (1, -1)
+        )
 
 
 def _jensen(survey: Survey) -> Iterator[Expr]:
     for integrand, over in _integrals(survey):
+
         def moving(node: Basic, variables: Any = leaves(over.variable)) -> bool:  # noqa: B008
             return not node.free_symbols.isdisjoint(variables)
 
@@ -206,7 +224,11 @@ def _divergences(survey: Survey) -> Iterator[tuple[Any, MeasureExpr, MeasureExpr
                 yield of_ratio.generator, P, Q
             for sign in () if isinstance(of_ratio, GeneratorAt) else (1,) if phi.has(log, Abs) else (1, -1):
                 needs_continuity = len(ratios_at(integral)) == 1
-                yield Lambda(RATIO, sign * of_ratio) if needs_continuity else Lambda((P_DENSITY, Q_DENSITY), sign * phi), P, Q
+                yield (
+                    Lambda(RATIO, sign * of_ratio) if needs_continuity else Lambda((P_DENSITY, Q_DENSITY), sign * phi),
+                    P,
+                    Q,
+                )
 
 
 def _processing(survey: Survey) -> Iterator[Expr]:
@@ -268,7 +290,11 @@ def cauchy_schwarz_of_densities(function: Expr, weight: Expr, P: MeasureExpr, Q:
 def _quadratic(survey: Survey) -> Iterator[Expr]:
     """Squares and products of integrals, if the statement is not linear in them."""
     nonlinear = any(node.args[0].has(Quantity) for node in survey.all_of(Pow, exp, Derivative))
-    if not nonlinear and not any(sum(factor.has(Quantity) for factor in node.args) > 1 for node in survey.all_of(Mul)) and not survey.all_of(Joint):
+    if (
+        not nonlinear
+        and not any(sum(factor.has(Quantity) for factor in node.args) > 1 for node in survey.all_of(Mul))
+        and not survey.all_of(Joint)
+    ):
         return
     for P, Q, phi in filter(None, map(as_divergence, survey.all_of(Expect))):
         if isinstance(phi, Abs):  # |p − q| = |√p − √q|·(√p + √q)
@@ -282,11 +308,15 @@ def _quadratic(survey: Survey) -> Iterator[Expr]:
         if not integral.free_symbols.isdisjoint(leaves(over.variable)):
             yield facts.CauchySchwarz(integral, 1, over)
     integrals = _integrals(survey)
+    scales = [1, 2, S.Half, *(c for s in sorted(survey.free, key=str)[:4] if type(s) is Symbol for c in (s, 1 / s))]
     for (f, over), (g, other) in combinations(integrals, 2):
         if over.measure == other.measure and over.variable.is_Symbol == other.variable.is_Symbol:
             g = substitute(g, dict(zip(leaves(other.variable), leaves(over.variable), strict=False)))
             for u, v in zip(_roots(f), _roots(g), strict=False):
                 yield facts.CauchySchwarz(u, v, over)
+                yield from (
+                    Expect((u - sign * c * v) ** 2, over) for c in scales for sign in (1, -1) if not isinstance(u, Abs)
+                )
     for f, over in integrals:
         yield from (facts.CauchySchwarz(u, 1, over) for u in [f, *_roots(f)])
         for other in _measures(survey):  # |E_P u − E_Q u| against the spread of u and a divergence

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sympy import Basic, Eq, Expr, Ge, Gt, Mul, S, Tuple
+from sympy import Basic, Eq, Expr, Ge, Gt, Le, Mul, S, Symbol, Tuple
 from sympy.core.relational import Relational
 
 from symgibbs.core import reading
 from symgibbs.core.atoms import Unsupported
-from symgibbs.core.certificate import Fact, Lemma, Summand, is_nonnegative
+from symgibbs.core.certificate import Boundary, Fact, Lemma, Summand, is_nonnegative
 from symgibbs.core.check import Outcome, check, without_aliases
 from symgibbs.core.facts import ByBothSigns, BySquares
 from symgibbs.core.hypotheses import relations_of
 from symgibbs.core.scope import Need
 from symgibbs.core.shannon import nodes_in
+from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import Over, leaves
 from symgibbs.language.integrals import Expect
 from symgibbs.language.spaces import Point
@@ -41,7 +42,40 @@ def find_certificate(statement: Any, outcome: Outcome, deadline: float, depth: i
         proposed = check(statement, [*lemmas, *certificate], deadline)
         if proposed.holds:
             return proposed
-    return outcome
+    return _by_cases(statement, deadline, depth) or outcome
+
+
+def _by_cases(statement: Any, deadline: float, depth: int) -> Outcome | None:
+    """A weight may divide by a scalar that the hypotheses allow to be zero, so that case is treated apart."""
+    if depth or not isinstance(statement, Inequality):
+        return None
+    symbols = sorted((s for s in statement.free if type(s) is Symbol), key=str)
+    scalars = [reading.gap(h) for h in statement.given if isinstance(h, Ge | Le) and h.free_symbols <= set(symbols)]
+    scalars += [s for s in symbols if s.is_zero is None and (s.is_nonnegative or s.is_nonpositive)]
+    binders = Tuple(*filter(None, [statement.almost_everywhere]))
+    cases: Certificate = []
+    try:
+        for scalar in scalars[:3]:
+            goal = Boundary(statement.larger, statement.smaller, Tuple(), binders, scalar).statement(
+                [*statement.given, *_claims(cases)]
+            )
+            if (shown := _shown(goal, deadline, depth + 1)).holds:
+                cases.append(
+                    Summand(S.Zero, Boundary(statement.larger, statement.smaller, _packed(shown), binders, scalar))
+                )
+        rest = _shown(statement.assuming(*_claims(cases)), deadline, depth + 1) if cases else None
+    except InvalidInput:  # a case that the other hypotheses rule out
+        return None
+    return check(statement, [*cases, *rest.certificate], deadline) if rest and rest.holds else None
+
+
+def _shown(goal: Inequality, deadline: float, depth: int) -> Outcome:
+    outcome = check(goal, (), deadline)
+    return outcome if outcome.holds or outcome.obstacle else find_certificate(goal, outcome, deadline, depth)
+
+
+def _packed(outcome: Outcome) -> Tuple:
+    return Tuple(*(Tuple(summand.weight, summand.term) for summand in outcome.certificate))
 
 
 def _claims(lemmas: Certificate) -> list[Basic]:
@@ -60,11 +94,8 @@ class _Search:
         if self.depth + deeper > MAX_DEPTH:
             return None
         goal = Lemma(larger, smaller, Tuple(), stack).statement(self.statement.given)
-        outcome = check(goal, (), self.deadline)
-        if not outcome.holds and not outcome.obstacle:
-            outcome = find_certificate(goal, outcome, self.deadline, self.depth + deeper)
-        summands = Tuple(*(Tuple(summand.weight, summand.term) for summand in outcome.certificate))
-        return Summand(S.Zero, Lemma(larger, smaller, summands, stack)) if outcome.holds else None
+        outcome = _shown(goal, self.deadline, self.depth + deeper)
+        return Summand(S.Zero, Lemma(larger, smaller, _packed(outcome), stack)) if outcome.holds else None
 
     def side_lemmas(self, needs: tuple[Need, ...]) -> Certificate:
         """Signs that a root or a logarithm needs, and that are theorems: a divergence under a square root."""
@@ -73,11 +104,17 @@ class _Search:
         goals = {}
         for condition, binders in dict.fromkeys(needs):
             gap = reading.gap(condition)
-            quantities = [leaf for leaf in opaque_leaves(gap) if isinstance(leaf, Quantity) and leaf.has(Expect) or hasattr(leaf, "definition")]
+            quantities = [
+                leaf
+                for leaf in opaque_leaves(gap)
+                if (isinstance(leaf, Quantity) and leaf.has(Expect)) or hasattr(leaf, "definition")
+            ]
             goals.update({(quantity, binders): None for quantity in quantities})
             if quantities and isinstance(condition, Ge) and gap.as_coeff_Mul()[1] not in quantities:
                 goals[gap, binders] = None
-        found = (self.lemma(goal, S.Zero, binders, deeper=int(goal.is_Add or self.depth == 0)) for goal, binders in goals)
+        found = (
+            self.lemma(goal, S.Zero, binders, deeper=int(goal.is_Add or self.depth == 0)) for goal, binders in goals
+        )
         return [lemma for lemma in found if lemma is not None]
 
     def proposals(self) -> Iterator[Certificate]:
@@ -91,7 +128,14 @@ class _Search:
             return
         over = statement.almost_everywhere
         hypotheses = [r for r in self.relations if isinstance(r, Relational) and r.has(Quantity)]
-        survey = Survey([claim.larger, claim.smaller, *hypotheses], [*gap.free_symbols, *statement.free_symbols - _points(statement.given), *(leaves(over.variable) if over else ())])
+        survey = Survey(
+            [claim.larger, claim.smaller, *hypotheses],
+            [
+                *gap.free_symbols,
+                *statement.free_symbols - _points(statement.given),
+                *(leaves(over.variable) if over else ()),
+            ],
+        )
         weigher = Weigher(frame, target, self.relations)
         if any(True for _ in nodes_in(statement)):
             from symgibbs.proving.shannon import candidates_for
@@ -101,7 +145,9 @@ class _Search:
             if weigher.add(batch):
                 yield from weigher.certificates()
             if position == 0:
-                yield from (certificate for certificate in reductions.comparisons(gap) if certificate[-1].term.is_sound())
+                yield from (
+                    certificate for certificate in reductions.comparisons(gap) if certificate[-1].term.is_sound()
+                )
                 yield from self._in_one_variable(gap, frame)
             if position == 2:
                 yield from self._through_monotone_maps(gap, frame, early=True)

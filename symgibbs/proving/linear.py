@@ -1,9 +1,12 @@
 """Linear algebra on normal forms, with coefficients that are rational functions of the scalar symbols."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import Any
 
-from sympy import Add, Expr, Mul, Rational, S, Symbol, factor
+from flint import fmpq_mat
+from sympy import Add, Expr, Mul, Rational, S, Symbol, factor, prime
 from sympy.polys.matrices import DomainMatrix
 
 from symgibbs.core import algebra, densities, reading
@@ -47,10 +50,14 @@ class Frame:
         """Each product without its scalar factors, and the sum of these."""
         terms: dict[Monomial, list[Expr]] = {}
         for monomial, coefficient in poly.items():
-            scalars = {atom: self._scalar(atom) for atom, exponent in monomial if exponent.denominator == 1 and exponent}
+            scalars = {
+                atom: self._scalar(atom) for atom, exponent in monomial if exponent.denominator == 1 and exponent
+            }
             structure = tuple(item for item in monomial if scalars.get(item[0]) is None)
             powers = [scalars[atom] ** exponent for atom, exponent in monomial if scalars.get(atom) is not None]  # type: ignore[operator]
-            terms.setdefault(structure, []).append(Mul(Rational(coefficient.numerator, coefficient.denominator), *powers))
+            terms.setdefault(structure, []).append(
+                Mul(Rational(coefficient.numerator, coefficient.denominator), *powers)
+            )
         return {structure: Add(*parts) for structure, parts in terms.items()}
 
     def _scalar(self, atom: Atom) -> Expr | None:
@@ -72,7 +79,11 @@ def combination(target: Vector, columns: Sequence[Vector]) -> list[Expr] | None:
         for structure, value in column.items():
             entries.setdefault(rows[structure], {})[position] = value
     matrix = DomainMatrix.from_dict_sympy(len(rows), len(columns) + 1, entries).to_field()
-    matrix = DomainMatrix({i: kept for i, row in matrix.rep.items() if (kept := {j: v for j, v in row.items() if v})}, matrix.shape, matrix.domain)
+    matrix = DomainMatrix(
+        {i: kept for i, row in matrix.rep.items() if (kept := {j: v for j, v in row.items() if v})},
+        matrix.shape,
+        matrix.domain,
+    )
     reduced, pivots = matrix.rref()
     weights = [S.Zero] * len(columns)
     for row, pivot in enumerate(pivots):
@@ -81,6 +92,24 @@ def combination(target: Vector, columns: Sequence[Vector]) -> list[Expr] | None:
         value = reduced[row, len(columns)].to_sympy()
         weights[pivot] = value if value.is_Rational else factor(value)
     return weights
+
+
+def sparsest(target: Vector, columns: Sequence[Vector], most: int = 3) -> dict[int, Expr] | None:
+    """The weights of the fewest columns that add up to the target, the earliest first, if `most` are enough."""
+    entries = [entry for vector in (target, *columns) for entry in vector.values()]
+    symbols = sorted(set().union(*(entry.free_symbols for entry in entries)), key=str)
+    generic = {symbol: Rational(prime(30 + 2 * k), prime(40 + k)) for k, symbol in enumerate(symbols)}
+    rows = _rows([target, *columns])
+    *numeric, wanted = ([str(v[row].xreplace(generic)) if row in v else 0 for row in rows] for v in (*columns, target))
+    for size in range(most + 1):
+        for chosen in combinations(range(len(columns)), size):
+            counts = Counter(row for vector in (target, *(columns[k] for k in chosen)) for row in vector)
+            if 1 not in counts.values() and (
+                not size or fmpq_mat([*(numeric[k] for k in chosen), wanted]).rank() <= size
+            ):
+                if (weights := combination(target, [columns[k] for k in chosen])) is not None:
+                    return dict(zip(chosen, weights, strict=True))
+    return None
 
 
 def _rows(vectors: Iterable[Vector]) -> dict[Monomial, int]:

@@ -19,7 +19,11 @@ from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, MeasureSu
 
 def suggestions(need: Need) -> list[Basic]:
     """Hypotheses that together settle the need. Some are implied by others, so the caller drops what it can."""
-    points = {s: Point(s.name, space) for over in need.binders for s, space in _plain_variables(over.variable, over.measure.space)}
+    points = {
+        s: Point(s.name, space)
+        for over in need.binders
+        for s, space in _plain_variables(over.variable, over.measure.space)
+    }
     found = [substitute(hypothesis, points) for hypothesis in _settling(need.condition, need.binders)]
     return [hypothesis for hypothesis in found if isinstance(hypothesis, Relational | AbsolutelyContinuous)]
 
@@ -87,7 +91,10 @@ def _continuities(measure: Any, reference: Any) -> Iterator[Basic]:
     if measure == reference:
         return
     yield measure << reference
-    first, second = (m.definition if isinstance(m, DerivedMeasure) and not isinstance(m, NamedLaw) else m for m in (measure, reference))
+    first, second = (
+        m.definition if isinstance(m, DerivedMeasure) and not isinstance(m, NamedLaw) else m
+        for m in (measure, reference)
+    )
     if isinstance(second, WithDensity):
         yield from _continuities(measure, second.over.measure)
     elif isinstance(first, WithDensity):
@@ -100,6 +107,8 @@ def _continuities(measure: Any, reference: Any) -> Iterator[Basic]:
     elif isinstance(first, Joint) and isinstance(second, Joint) and isinstance(first.over.variable, Point):
         yield from _continuities(first.over.measure, second.over.measure)
         if isinstance(second.over.variable, Symbol):
-            yield from _continuities(first.kernel, substitute(second.kernel, {second.over.variable: first.over.variable}))
+            yield from _continuities(
+                first.kernel, substitute(second.kernel, {second.over.variable: first.over.variable})
+            )
     elif isinstance(first, Mixture) and isinstance(second, Mixture) and first.kernel == second.kernel:
         yield from _continuities(first.over.measure, second.over.measure)

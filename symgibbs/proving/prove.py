@@ -109,6 +109,16 @@ def prove_with_more(statement: Statement, failed: Attempt, seconds: float = SECO
     return failed
 
 
+def with_finite_sides(statement: Any, deadline: float) -> Any:
+    """The statement with the hypotheses that make both of its sides defined and finite, as far as they are found."""
+    for _ in range(MAX_ROUNDS):
+        outcome = check(statement, (), deadline)
+        if not outcome.needs or not (new := _next_hypotheses(statement, outcome)):
+            break
+        statement = statement.assuming(*new)
+    return statement
+
+
 def _next_hypotheses(statement: Any, outcome: Outcome | None) -> list[Basic]:
     """Other conditions often follow from absolute continuity, so that is asked for first."""
     known = {canonical(hypothesis) for hypothesis in statement.given} | _restatements(statement)
@@ -126,7 +136,9 @@ def _restatements(statement: Any) -> set[Basic]:
     if not isinstance(statement, Inequality):
         return set()
     gap = statement.larger - statement.smaller
-    forms = [kind(*sides, evaluate=False) for kind in (Ge, Gt) for sides in ((gap, 0), (statement.larger, statement.smaller))]
+    forms = [
+        kind(*sides, evaluate=False) for kind in (Ge, Gt) for sides in ((gap, 0), (statement.larger, statement.smaller))
+    ]
     return {canonical(form) for relation in forms for form in (relation, relation.reversed, relation.reversedsign)}
 
 

@@ -1,18 +1,33 @@
 """Ways to turn an inequality into a simpler one: under one integral, in one variable, or through a monotone map."""
 
 from collections.abc import Iterator
-from itertools import combinations, permutations
-from typing import Any
+from itertools import combinations
 
-from sympy import Abs, Add, Dummy, Expr, Lambda, Max, Min, Mul, Poly, Pow, Rational, S, exp, expand, expand_mul, log, oo, sqrt
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    Expr,
+    Lambda,
+    Max,
+    Min,
+    Mul,
+    Poly,
+    Pow,
+    Rational,
+    S,
+    exp,
+    expand,
+    expand_mul,
+    log,
+    oo,
+)
 from sympy.polys.polyerrors import PolynomialError
 
 from symgibbs.core import facts
 from symgibbs.core.certificate import Summand
 from symgibbs.language.binding import Over, canonical, fresh, leaves, substitute
-from symgibbs.language.derived import Functional
-from symgibbs.language.integrals import RN, Expect, InfiniteUnless
-from symgibbs.language.moments import mass
+from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Quantity
 from symgibbs.proving.candidates import REAL, cauchy_schwarz_of_densities
 from symgibbs.proving.survey import P_DENSITY as p
@@ -43,14 +58,19 @@ def comparisons(gap: Expr) -> Iterator[list[Summand]]:
         functions = [local_function(integral, P, Q, expand=len(basic) == 2) for integral in integrals]
         if None in functions:
             continue
-        linear = Add(*(c * (Mul(*map(Pow, functions, e)) if any(e) else q) for e, c in polynomial.terms() if sum(e) < 2))
+        linear = Add(
+            *(c * (Mul(*map(Pow, functions, e)) if any(e) else q) for e, c in polynomial.terms() if sum(e) < 2)
+        )
         squares = [(-c, functions[e.index(2)]) for e, c in polynomial.terms() if 2 in e and c.is_negative]
         exact = len(squares) == sum(sum(e) == 2 for e in polynomial.monoms())
         for weight in (p + 2 * q, 2 * p + q, p + q, q, p) if squares and exact else [q] if exact else []:
             total = weight.subs({p: 1, q: 1})
             phi = linear - Add(*(c * total * f**2 / weight for c, f in squares))
             bounds = [Summand(c, cauchy_schwarz_of_densities(f, weight, P, Q)) for c, f in squares]
-            for slope in [*_slopes(phi), *([-polynomial.coeff_monomial(1) / 2] if polynomial.coeff_monomial(1) else [])]:
+            for slope in [
+                *_slopes(phi),
+                *([-polynomial.coeff_monomial(1) / 2] if polynomial.coeff_monomial(1) else []),
+            ]:
                 yield [*bounds, Summand(S.One, facts.Comparison(P, Q, Lambda((p, q), _tidy(phi - slope * (p - q)))))]
 
 
@@ -64,7 +84,9 @@ def _slopes(phi: Expr) -> list[Expr]:
     middle = smooth.diff(p).subs(p, 1)
     if not middle.is_finite:
         return [S.Zero]
-    sides = [phi.replace(Abs, lambda u, s=s: s * u).subs(q, 1).diff(p).subs(p, 1) for s in (1, -1)] if phi.has(Abs) else []
+    sides = (
+        [phi.replace(Abs, lambda u, s=s: s * u).subs(q, 1).diff(p).subs(p, 1) for s in (1, -1)] if phi.has(Abs) else []
+    )
     return list(dict.fromkeys([middle, *sides, S.Zero]))
 
 
@@ -76,9 +98,12 @@ def under_one_integral(gap: Expr) -> Iterator[tuple[Expr, Over]]:
     measures = distinct(integral.binders[0].measure for integral in integrals)
     variable = integrals[0].binders[0].variable
     variable = substitute(variable, {symbol: fresh(symbol, gap.free_symbols) for symbol in leaves(variable)})
-    if any(m.space != measures[0].space for m in measures) or any(len(leaves(i.binders[0].variable)) != len(leaves(variable)) for i in integrals):
+    if any(m.space != measures[0].space for m in measures) or any(
+        len(leaves(i.binders[0].variable)) != len(leaves(variable)) for i in integrals
+    ):
         return
     for base in [*measures, *([MeasureSum(*measures)] if len(measures) > 1 else [])]:
+
         def weight(measure: MeasureExpr, base: MeasureExpr = base) -> Expr:
             return S.One if canonical(measure) == canonical(base) else RN(measure, base, variable)
 
@@ -113,7 +138,10 @@ def through_monotone_maps(gap: Expr) -> Iterator[Expr]:
             factors = Mul.make_args(term)
             if negative and any(isinstance(f, Abs) for f in factors):
                 yield facts.ByBothSigns(larger, Mul(*(f.args[0] if isinstance(f, Abs) else f for f in factors)))
-            if any(isinstance(f, Abs) or (f.is_Pow and f.exp.is_Rational and f.exp.q == 2 and f.free_symbols) for f in factors):
+            if any(
+                isinstance(f, Abs) or (f.is_Pow and f.exp.is_Rational and f.exp.q == 2 and f.free_symbols)
+                for f in factors
+            ):
                 yield facts.BySquares(larger, smaller)
             curved = [f for f in factors if isinstance(f, exp) or (f.is_Pow and f.has(Quantity))]
             if any(not f.as_base_exp()[1].is_Integer for f in curved) or (len(terms) == 2 and curved):
@@ -126,12 +154,19 @@ def through_monotone_maps(gap: Expr) -> Iterator[Expr]:
 
 def _terms(gap: Expr) -> tuple[Expr, ...]:
     """With products and squares of sums multiplied out, but nothing inside an integral or a function."""
-    names = {leaf: Dummy(real=True) for leaf in gap.atoms(log, exp, Abs, Quantity, Pow) if not (leaf.is_Pow and leaf.exp.is_Integer and leaf.exp > 0)}
+    names = {
+        leaf: Dummy(real=True)
+        for leaf in gap.atoms(log, exp, Abs, Quantity, Pow)
+        if not (leaf.is_Pow and leaf.exp.is_Integer and leaf.exp > 0)
+    }
     return Add.make_args(expand(gap.xreplace(names)).xreplace({name: leaf for leaf, name in names.items()}))
 
 
 def _without_extrema(gap: Expr) -> Expr:
     half = Rational(1, 2)
     for kind, sign in ((Max, half), (Min, -half)):
-        gap = gap.replace(lambda e, k=kind: isinstance(e, k) and len(e.args) == 2, lambda e, s=sign: half * Add(*e.args) + s * Abs(e.args[0] - e.args[1], evaluate=False))
+        gap = gap.replace(
+            lambda e, k=kind: isinstance(e, k) and len(e.args) == 2,
+            lambda e, s=sign: half * Add(*e.args) + s * Abs(e.args[0] - e.args[1], evaluate=False),
+        )
     return gap

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import Any, NamedTuple
 
-from sympy import Abs, Basic, Dummy, Expr, Lambda, Pow, S, Sum, Symbol, exp, expand_mul, log, powsimp
+from sympy import Abs, Basic, Dummy, Expr, Lambda, Pow, S, Sum, Symbol, exp, expand_mul, expand_power_base, log, powsimp
 
 from symgibbs.core.atoms import Unsupported
 from symgibbs.core.reading import as_integral
@@ -166,7 +166,7 @@ def _homogeneous(weight: Expr, value: Expr) -> Expr:
     if weight.is_Add:
         value = value.subs(weight, scale).replace(lambda e: e.is_Add, lambda e: e.factor() if e.has(scale) else e)
         return powsimp(expand_mul(scale * value)).subs(scale, weight)
-    return weight * value
+    return powsimp(weight * expand_power_base(value))
 
 
 def as_divergence(integral: Expect) -> Divergence | None:

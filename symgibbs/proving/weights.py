@@ -88,13 +88,21 @@ class Weigher:
 
     def _samples(self, columns: list[Vector]) -> Iterator[dict[Symbol, Any]]:
         """Values of the scalar symbols that meet their assumptions and the hypotheses on them."""
-        scalar = [r for r in self.relations if isinstance(r, Relational) and not isinstance(r, Eq) and all(type(s) is Symbol for s in r.free_symbols)]
+        scalar = [
+            r
+            for r in self.relations
+            if isinstance(r, Relational) and not isinstance(r, Eq) and all(type(s) is Symbol for s in r.free_symbols)
+        ]
         entries: list[Expr] = [entry for vector in (self.target, *columns) for entry in vector.values()]
         symbols = sorted(set().union(*(part.free_symbols for part in (*entries, *scalar))), key=str)
         generator, found = Random(0), 0
         for _ in range(300):
             values = {symbol: _value(symbol, generator) for symbol in symbols}
-            if all(relation.xreplace(values) is true for relation in scalar if all(relation.lhs.xreplace(values).is_real for _ in [0])):
+            if all(
+                relation.xreplace(values) is true
+                for relation in scalar
+                if all(relation.lhs.xreplace(values).is_real for _ in [0])
+            ):
                 yield values
                 found += 1
                 if found == SAMPLES or not symbols:
@@ -102,5 +110,9 @@ class Weigher:
 
 
 def _value(symbol: Symbol, generator: Random) -> Expr:
-    size = S(generator.randint(3, 40)) if symbol.is_integer else Rational(generator.randint(1, 96), 97) ** generator.choice((1, 1, -1))
+    size = (
+        S(generator.randint(3, 40))
+        if symbol.is_integer
+        else Rational(generator.randint(1, 96), 97) ** generator.choice((1, 1, -1))
+    )
     return size if symbol.is_nonnegative else -size if symbol.is_nonpositive else generator.choice((1, -1)) * size
