@@ -115,7 +115,9 @@ def indexed(table: Any, owner: str) -> dict[Any, Any] | list[Any]:
         return entries
     cells: dict[Any, Any] = {}
     for i, row in enumerate(indexed(entry, owner) for entry in entries):
-        cells |= {(i, *k): v for k, v in row.items()} if isinstance(row, dict) else {(i, j): v for j, v in enumerate(row)}
+        cells |= (
+            {(i, *k): v for k, v in row.items()} if isinstance(row, dict) else {(i, j): v for j, v in enumerate(row)}
+        )
     return cells
 
 
@@ -203,7 +205,9 @@ class Channel(KernelExpr):
         if not isinstance(inputs, Rationals):
             inputs = _packed(range(len(rows)) if inputs is None else _as_list(inputs, "Channel"))
         if not rows or len(inputs) != len(rows):
-            raise InvalidInput(f"Channel has {len(rows)} rows for {len(inputs)} inputs; give at least one, one for each")
+            raise InvalidInput(
+                f"Channel has {len(rows)} rows for {len(inputs)} inputs; give at least one, one for each"
+            )
         if len({len(row) for row in rows if isinstance(row, list | tuple)}) > 1:
             raise InvalidInput("the rows of Channel have different lengths; write 0 for an output that cannot occur")
         laws = Tuple(*(_as_row(row, position) for position, row in enumerate(rows)))

@@ -25,6 +25,14 @@ class Unspecified(Undefined):
     """A value that depends on the version of a derivative or a posterior. Zero times it is still zero."""
 
 
+class NullOutput(Unspecified):
+    """A posterior at an output of no mass."""
+
+
+class NoOptimiser(Undefined):
+    """An `FGibbs`, or the maximiser in a conjugate, does not exist. A proof may assume that it does."""
+
+
 class Uncertain(PrecisionNotReached):
     """A sign or an equality that the working precision leaves open."""
 

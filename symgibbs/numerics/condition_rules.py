@@ -25,7 +25,7 @@ def on_one_space(first: MeasureExpr, second: MeasureExpr, scope: Scope) -> tuple
     return scope.on(first, space), scope.on(second, space)
 
 
-def compared(lhs: Basic, rhs: Basic, scope: Scope) -> Code:
+def compared(lhs: Basic, rhs: Basic, scope: Scope, as_numbers: bool = False) -> Code:
     """Code for the pairs of numbers that compare two numbers, points or measures, by the point where they do."""
     if isinstance(lhs, MeasureExpr):
         first, second = on_one_space(lhs, rhs, scope)
@@ -37,7 +37,7 @@ def compared(lhs: Basic, rhs: Basic, scope: Scope) -> Code:
             return {key: (left.get(key, 0), right.get(key, 0)) for key in left | right}
 
         return masses
-    if not (lhs.is_Symbol and rhs.is_Symbol) and not isinstance(lhs, Tuple):
+    if as_numbers or not ((lhs.is_Symbol and rhs.is_Symbol) or isinstance(lhs, Tuple) or isinstance(rhs, Tuple)):
         first, second = scope.compile(lhs), scope.compile(rhs)
         return lambda run: {None: (first(run), second(run))}
     first, second = scope.point(lhs), scope.point(rhs)

@@ -216,6 +216,7 @@ FUNCTIONS: dict[type, Callable[..., Number]] = {
     sympy.polygamma: _polygamma,
     sympy.factorial: lambda x: gamma(x + 1),
     sympy.binomial: binomial,
+    sympy.catalan: lambda n: divide(binomial(2 * n, n), n + 1),
     sympy.beta: lambda a, b: divide(gamma(a) * gamma(b), gamma(a + b)),
 }
 

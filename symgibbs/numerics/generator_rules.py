@@ -11,7 +11,18 @@ from sympy import Dummy, Expr, Lambda, limit
 from symgibbs.errors import InvalidInput, Undefined
 from symgibbs.language.binding import apply
 from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser, GeneratorAt, Slope
-from symgibbs.numerics.arithmetic import EXACT, INF, NEG_INF, Number, Uncertain, ball, compare, divide, sign
+from symgibbs.numerics.arithmetic import (
+    EXACT,
+    INF,
+    NEG_INF,
+    NoOptimiser,
+    Number,
+    Uncertain,
+    ball,
+    compare,
+    divide,
+    sign,
+)
 from symgibbs.numerics.elementary import maximum
 from symgibbs.numerics.points import as_key
 from symgibbs.numerics.roots import enclose_root, refined, with_derivatives
@@ -51,6 +62,7 @@ class Generator:
 class SmoothGenerator(Generator):
     def __init__(self, f: Any, scope: Scope) -> None:
         super().__init__(f, scope)
+        scope.program.smooth.add(f)
         self._binder, inner = scope.bind(_T)
         self._slope = inner.compile(_slope(self.formula))
         slots = [scope.program.slots[symbol] for symbol in scope.bound & self.formula.free_symbols]
@@ -63,7 +75,7 @@ class SmoothGenerator(Generator):
     def _least_slope(self, run: Run) -> Number:
         slopes = [constant_term(self.slope(run, t)) for t in (fmpq(1, 7), fmpq(5, 7), fmpq(9, 7), fmpq(31, 7))]
         if any(compare(a, b) >= 0 for a, b in zip(slopes, slopes[1:], strict=False)):
-            raise Undefined("the generator is not strictly convex")
+            raise NoOptimiser("the generator is not strictly convex")
         try:
             return self.slope(run, 0)
         except Undefined:
@@ -73,7 +85,7 @@ class SmoothGenerator(Generator):
         """The t ≥ 0 that maximises s·t − f(t)."""
         least = self.least_slope(run)
         if s is INF:
-            raise Undefined("s·t − f(t) has no maximiser, since s is infinite")
+            raise NoOptimiser("s·t − f(t) has no maximiser, since s is infinite")
         try:
             if compare(s, least) <= 0:
                 return 0
@@ -96,7 +108,7 @@ class SmoothGenerator(Generator):
         """The N for which Σ mass·best(−N − cost) = 1."""
         pairs = [(cost, mass) for cost, mass in zip(costs, masses, strict=True) if cost is not INF]
         if not pairs or any(cost is NEG_INF for cost in costs):
-            raise Undefined("no normaliser gives FGibbs the mass 1")
+            raise NoOptimiser("no normaliser gives FGibbs the mass 1")
 
         def shortfall(n: Number) -> Number:
             return 1 - sum(self.best(run, -n - cost) * mass for cost, mass in pairs)
@@ -119,7 +131,7 @@ def _bracket(increasing: Any) -> tuple[arb, arb]:
     while not direction * ball(value := constant_term(increasing(far))) > 0:
         if abs(far) > MAX_LOGARITHM:
             if direction > 0 and sign(value) < 0:
-                raise Undefined("s·t − f(t) has no maximiser, since s is above every slope of f")
+                raise NoOptimiser("s·t − f(t) has no maximiser, since s is above every slope of f")
             raise Uncertain("the maximiser of s·t − f(t) is too near 0")
         near, far = far, 2 * far
     return (near, far) if direction > 0 else (far, near)

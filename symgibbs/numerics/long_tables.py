@@ -4,7 +4,7 @@ from functools import cached_property
 from operator import mul, sub
 from typing import Any
 
-from flint import arb, arb_mat, ctx
+from flint import arb, ctx
 
 from symgibbs.language.concrete import Finite, Rationals
 from symgibbs.numerics.arithmetic import Number

@@ -19,8 +19,8 @@ from symgibbs.numerics import long_tables
 from symgibbs.numerics.arithmetic import (
     Infinity,
     NotFinite,
+    NullOutput,
     Number,
-    Unspecified,
     Unsupported,
     ball,
     divide,
@@ -62,7 +62,7 @@ def _merged(pairs: Iterable[tuple[Key, Number]]) -> Masses:
     return masses
 
 
-def _keys(points: Any, scope: Scope) -> Code:
+def keys_of(points: Any, scope: Scope) -> Code:
     if isinstance(points, Rationals):
         return lambda run: long_tables.keys(points)
     codes = [scope.point(point) for point in points]
@@ -70,7 +70,7 @@ def _keys(points: Any, scope: Scope) -> Code:
 
 
 def _finite(node: Finite, scope: Scope) -> Code:
-    masses, keys = node.args[0], _keys(node.args[1], scope)
+    masses, keys = node.args[0], keys_of(node.args[1], scope)
     codes = [] if isinstance(masses, Rationals) else [scope.compile(mass) for mass in masses]
 
     def code(run: Run) -> Masses:
@@ -83,7 +83,7 @@ def _finite(node: Finite, scope: Scope) -> Code:
 
 
 def _rows(channel: Channel, scope: Scope) -> Any:
-    keys, rows = _keys(channel.args[1], scope), [scope.compile(row) for row in channel.args[0]]
+    keys, rows = keys_of(channel.args[1], scope), [scope.compile(row) for row in channel.args[0]]
     by_input = memoised(lambda run: dict(zip(keys(run), rows, strict=True)), [])
     is_symbolic = bool(channel.free)
 
@@ -193,7 +193,7 @@ def _posterior(node: Posterior, scope: Scope) -> Code:
             require_distinct([y, *(key for _, _, row in rows for key in row)])
         weights = {x: row[y] * mass for x, mass, row in rows if y in row}
         if not weights:
-            raise Unspecified("a posterior is taken at an output that has no mass")
+            raise NullOutput("a posterior is taken at an output that has no mass")
         scale = divide(1, sum(weights.values()))
         return {x: weight * scale for x, weight in weights.items()}
 
@@ -201,7 +201,7 @@ def _posterior(node: Posterior, scope: Scope) -> Code:
 
 
 def _iid(node: IID, scope: Scope) -> Code:
-    measure, size = scope.compile(node.measure), scope.compile(node.size)
+    measure, size = scope.compile(node.measure), scope.size(node.size)
 
     def code(run: Run) -> Masses:
         masses, n = measure(run), sample_size(size(run))
@@ -219,12 +219,12 @@ def _dirac(node: Dirac, scope: Scope) -> Code:
 def _counting(node: Counting, scope: Scope) -> Code:
     if REALS in node.space.atoms(Space):
         raise NotFinite("Counting() has infinitely many points")
-    points = scope.points(node.space)
+    points = scope.every(node.space)
     return lambda run: dict.fromkeys(points(run), 1)
 
 
 def _indices(node: Indices, scope: Scope) -> Code:
-    size = scope.compile(node.size)
+    size = scope.size(node.size)
     return lambda run: dict.fromkeys(range(1, sample_size(size(run)) + 1), 1)
 
 

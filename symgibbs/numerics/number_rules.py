@@ -7,7 +7,23 @@ from math import prod
 from operator import mul
 from typing import TYPE_CHECKING, Any
 
-from sympy import Add, Basic, Derivative, Float, Lambda, Mul, Piecewise, Pow, Product, Rational, S, Subs, Sum, Symbol, log
+from sympy import (
+    Add,
+    Basic,
+    Derivative,
+    Float,
+    Lambda,
+    Mul,
+    Piecewise,
+    Pow,
+    Product,
+    Rational,
+    S,
+    Subs,
+    Sum,
+    Symbol,
+    log,
+)
 from sympy.core.function import AppliedUndef
 
 from symgibbs.errors import InvalidInput, Undefined
@@ -17,6 +33,7 @@ from symgibbs.language.integrals import RN, Expect, InfiniteUnless
 from symgibbs.language.spaces import REALS, Coordinate, space_of
 from symgibbs.numerics.arithmetic import INF, NotFinite, Number, Unspecified, Unsupported, divide, is_zero, rational
 from symgibbs.numerics.condition_rules import on_one_space
+from symgibbs.numerics.domains import require_allowed
 from symgibbs.numerics.elementary import CONSTANTS, FUNCTIONS, as_integer, power
 from symgibbs.numerics.long_tables import mean_log_ratio
 from symgibbs.numerics.points import Inexact, Key, as_key, flattened, require_distinct
@@ -131,7 +148,7 @@ def _applied(node: AppliedUndef, scope: Scope) -> Code:
     if definition is None:
         return lambda run: run.model.value(function, tuple([argument(run) for argument in arguments]))
     call = program.top.function(definition) if isinstance(definition, Lambda) else _table(function, definition, scope)
-    return lambda run: call(run, tuple([argument(run) for argument in arguments]))
+    return lambda run: require_allowed(function, call(run, tuple([argument(run) for argument in arguments])))
 
 
 def _table(function: Any, table: Table, scope: Scope) -> Any:

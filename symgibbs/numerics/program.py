@@ -30,9 +30,12 @@ class Program:
     def __init__(self, definitions: Mapping[Any, Any] | None = None) -> None:
         self.definitions = definitions or {}
         self.slots: dict[Basic, int] = {}
-        self.size = 0
+        self.size = 0  # the number of terms compiled
         self.enumerated: set[Space] = set()
         """The spaces whose every point is visited."""
+        self.sizes: set[Basic] = set()
+        self.smooth: set[Basic] = set()
+        """The generators that must be strictly convex and differentiable."""
         self.argument_spaces: dict[Any, dict[int, SpaceExpr]] = {}
         """For each function, the abstract space of each argument that shows one."""
         self.has_real_points = False
@@ -148,13 +151,22 @@ class Scope:
 
         return call
 
+    def size(self, node: Basic) -> Code:
+        """Code for the size of a sample."""
+        self.program.sizes |= node.free_symbols - self.bound
+        return self.compile(node)
+
+    def every(self, space: SpaceExpr) -> Code:
+        """`points`, for a value or a truth that depends on which points there are."""
+        self.program.enumerated |= space.atoms(Space)
+        return self.points(space)
+
     def points(self, space: SpaceExpr) -> Code:
         """Code for all the points of a space."""
         if isinstance(space, Space):
-            self.program.enumerated.add(space)
             return lambda run: list(run.model.points(space))
         if isinstance(space, SampleSpace):
-            base, size = self.points(space.base), self.compile(space.size)
+            base, size = self.points(space.base), self.size(space.size)
             return lambda run: list(run.tuples([base(run)] * measure_rules.sample_size(size(run))))
         factors = [self.points(factor) for factor in space.factors]
         return lambda run: list(run.tuples([factor(run) for factor in factors]))

@@ -39,6 +39,8 @@ class Model:
         if isinstance(space, Space):
             if space != REALS:
                 self.add_points(space, keys)
+        elif not all(type(key) is tuple for key in keys):
+            raise InvalidInput(f"a point of {space} must be a tuple")
         elif isinstance(space, SampleSpace):
             self.admit(space.base, [part for key in keys for part in key])
         else:
