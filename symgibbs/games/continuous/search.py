@@ -8,13 +8,14 @@ from flint import arb
 from symgibbs.errors import PrecisionNotReached, Undefined
 from symgibbs.games.continuous.newton import Outcome, newton, normalised
 from symgibbs.games.continuous.pieces import Arc
-from symgibbs.games.continuous.plans import Earnings, Plan, Setting, Stretch, without_slivers
+from symgibbs.games.continuous.plans import Earnings, Plan, Setting, Stretch, joined, stretch_masses, without_slivers
 from symgibbs.games.continuous.responses import mended, where_beaten
 from symgibbs.games.continuous.sketch import sketch
 from symgibbs.games.finite import extreme_strategies
 
 MOST_SKETCHES = 5
 MOST_REPAIRS = 10
+FADED = 1e-6
 LEAST_WEIGHT = arb(2) ** -(2**48)
 """Below this, Newton's method has run away."""
 
@@ -47,8 +48,11 @@ def _complete(setting: Setting, plan: Plan, weights: list[arb]) -> Found | None:
             continue
         if not all(weight == 0 or weight > LEAST_WEIGHT for weight in outcome.weights):
             return None
-        length, weights = len(plan), outcome.weights
-        if len(plan := without_slivers(outcome.plan, setting.tolerance)) < length:
+        before, weights = plan, outcome.weights
+        plan = without_slivers(outcome.plan, setting.tolerance)
+        if len(plan) == len(before) and not outcome.converged:
+            plan = _without_fading_stretches(before, plan)
+        if len(plan) < len(before):
             continue
         if outcome.converged:
             earnings = setting.earnings(plan)
@@ -78,7 +82,18 @@ def _fading(before: list[arb], outcome: Outcome) -> int | None:
         return None
     ratios = {j: outcome.weights[j] / weight for j, weight in enumerate(before) if weight > 0}
     column = min(ratios, key=ratios.__getitem__)
-    return column if ratios[column] < 1e-6 else None
+    return column if ratios[column] < FADED else None
+
+
+def _without_fading_stretches(before: Plan, after: Plan) -> Plan:
+    """A threshold that runs off to a singular end never arrives, but the mass beyond it dwindles."""
+    sizes = zip(after, map(sum, stretch_masses(before)), map(sum, stretch_masses(after)), strict=True)
+    kept = [
+        s
+        for s, old, new in sizes
+        if not (new < old * FADED and (s.lower == s.piece.ends[0] or s.upper == s.piece.ends[1]))
+    ]
+    return joined(kept) if {s.piece for s in kept} == {s.piece for s in after} else after
 
 
 def _centre(setting: Setting, plan: Plan, weights: list[arb], level: list[int]) -> tuple[list[arb], bool]:

@@ -12,6 +12,8 @@ from symgibbs.games.exact import Number
 from symgibbs.games.finite import FiniteGame
 
 MANTISSA_BITS = 80
+RARE = 1e-12
+"""The first sketch leaves out points that are rarer than this, and gives each a best response afterwards."""
 DEEPEST = 300
 """A mass 2^-d has the depth d. Greater depths than this would slow exact arithmetic, so they are shrunk."""
 KNEES = ((8, 0), (100, 100))
@@ -24,20 +26,34 @@ def sketch(setting: Setting, attempt: int) -> tuple[Plan, list[arb]]:
     cells = [(piece, *ends) for piece in setting.pieces for ends in pairwise(piece.grid)]
     with ctx.workprec(COARSE_BITS):
         masses = [cell for piece in setting.pieces for cell in piece.masses(piece.grid)]
+    overlap = any(len({float(mass) for mass in cell if mass > 1e-4}) > 1 for cell in masses)
+    kept = [
+        k
+        for k, (piece, _, _) in enumerate(cells)
+        if attempt or not overlap or isinstance(piece, Arc) or max(masses[k]) > RARE
+    ]
+    found, weights = _solve_cells(setting, [masses[k] for k in kept], *KNEES[(attempt + overlap) % len(KNEES)])
+    solved = dict(zip(kept, found, strict=True))
+    plan: Plan = []
+    for k, (piece, lower, upper) in enumerate(cells):
+        previous = plan[-1].row if plan else None
+        mix = solved.get(k) or {setting.best_row(piece, lower, weights, previous or 0): fmpq(1)}
+        plan += _lay_out(piece, lower, upper, mix, previous, solved.get(k + 1, {}))
+    _refine([cells[k] for k in kept], found)
+    return joined(plan), weights
+
+
+def _solve_cells(
+    setting: Setting, masses: list[list[arb]], mass_knee: int, ratio_knee: int
+) -> tuple[list[dict[int, fmpq]], list[arb]]:
+    """Player 1's mixture in each cell, and Player 2's weights."""
     depths = [list(map(_depth, cell)) for cell in masses]
     deepest = max(depth for cell in depths for depth in cell if depth is not None)
     shrink = DEEPEST / deepest if deepest > DEEPEST else arb(1)
-    overlap = any(len({float(mass) for mass in cell if mass > 1e-4}) > 1 for cell in masses)
-    knees = KNEES[(attempt + overlap) % len(KNEES)]
-    channel = map(_rounded, zip(*(_raised(cell, shrink, *knees) for cell in depths), strict=True))
+    channel = map(_rounded, zip(*(_raised(cell, shrink, mass_knee, ratio_knee) for cell in depths), strict=True))
     saddle = FiniteGame(setting.payoff, list(channel)).saddle()
     mixes = [{row: share for row, share in enumerate(mix) if share} for mix in saddle.player1]
-    plan: Plan = []
-    for cell, mix, following in zip(cells, mixes, [*mixes[1:], {}], strict=True):
-        plan += _lay_out(*cell, mix, plan[-1].row if plan else None, following)
-    _refine(cells, mixes)
-    weights = [_stretched(depth, 1 / shrink, knees[1]) for depth in map(_depth, map(arb, saddle.player2))]
-    return joined(plan), normalised(weights)
+    return mixes, normalised([_stretched(_depth(arb(weight)), 1 / shrink, ratio_knee) for weight in saddle.player2])
 
 
 def _depth(mass: arb) -> arb | None:
