@@ -109,10 +109,12 @@ class _Program:
             highs.setOptionValue(name, value)
         self._load(highs)
         highs.run()
-        status, basis = highs.getBasicVariables()
-        if status != highspy.HighsStatus.kOk:
+        found, basic = highs.getBasis(), highspy.HighsBasisStatus.kBasic  # getBasicVariables can crash the process
+        basis = [k for k, status in enumerate(found.col_status) if status == basic]
+        basis += [-1 - row for row, status in enumerate(found.row_status) if status == basic]
+        if not found.valid or len(basis) != len(self.names):
             return self.artificial, False
-        return basis.tolist(), highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        return basis, highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
 
     def _load(self, highs: Any) -> None:
         """Columns, then rows, the target and the cost are scaled to entries of at most 1, which changes no basis."""

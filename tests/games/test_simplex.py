@@ -57,5 +57,7 @@ def test_find_solution():
     columns = [{"a": Rational(1, 3), "b": 1}, {"b": Fraction(1, 2)}]
     assert find_solution(columns, {"a": 1}, [1, 0], free=[1]).values == {0: 3, 1: -6}
     assert find_solution(columns, {"a": 1}, [1, 0]) is None
+    assert find_solution(columns, {"a": 1}, [1, 0], free=[1], interior=True).values == {0: 3, 1: -6}
+    assert find_solution(columns, {"a": 1}, [1, 0], interior=True) is None
     assert find_solution([], {"a": 1}, []) is None
     assert find_solution([], {}, []).values == {}
