@@ -57,7 +57,7 @@ def _cells_read(draft: Draft, action: Callable[[], Any]) -> list[Cell]:
 
 
 def _dominated(draft: Draft, hypothesis: Hypothesis, at: Callable[[Code, Draft], Any]) -> Draft | None:
-    """Give the reference the missing points, or else take them from the measure, or else fill what the reference reads."""
+    """Give the reference the missing points, or take them from the measure, or fill the tables behind the reference."""
     node, scope = hypothesis.node, hypothesis.for_all.scope
     pairs = at(compared(node.measure, node.reference, scope), draft)
     missing = [point for point, (_, below) in pairs.items() if type(below) is int and not below]

@@ -94,10 +94,7 @@ class Reading:
     reason: str = ""
     points: dict[Basic, Key] = field(default_factory=dict)
     terms: list[Number] = field(default_factory=list)
-
-    @property
-    def is_finite(self) -> bool:
-        return Infinity not in (type(self.lhs), type(self.rhs))
+    rigorous: bool = True
 
 
 def relates(left: Number, relation: str, right: Number) -> tuple[bool, float]:
@@ -177,7 +174,7 @@ class Claim:
     def _attempt(self, run: Run) -> Any:
         try:
             reading = self._read(run)
-            reading.terms = [term(run) for term in self._terms]
+            reading.terms = [_if_specified(term, run) for term in self._terms]
             return reading if self._optimum is None else self._optimum.completed(reading, run)
         except (Undefined, Uncertain) as error:
             return error
@@ -189,6 +186,14 @@ class Claim:
             return Reading(left, right, *relates(left, self.relation, right))
         holds = all(relates(left, "=", right)[0] for left, right in pairs.values())
         return Reading({key: pair[0] for key, pair in pairs.items()}, {k: pair[1] for k, pair in pairs.items()}, holds)
+
+
+def _if_specified(term: Code, run: Run) -> Number | None:
+    """A side can have a value where one of its terms, multiplied by 0, has none."""
+    try:
+        return term(run)
+    except Undefined:
+        return None
 
 
 class _OptimumChecks:

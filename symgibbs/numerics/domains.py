@@ -17,6 +17,8 @@ _RARE = ("integer", "even", "odd", "prime", "composite", "rational", "algebraic"
 class Unmet(InvalidInput):
     """An instance gives a symbol or a function a value that its assumptions rule out."""
 
+    unknown: Any = None
+
 
 @dataclass(frozen=True)
 class Domain:
@@ -55,5 +57,7 @@ def require_allowed(unknown: Any, value: Number) -> Number:
             raise
         allowed = True
     if not allowed:
-        raise Unmet(f"{unknown} takes the value {constant_term(value)}, which its assumptions rule out")
+        error = Unmet(f"{unknown} takes the value {constant_term(value)}, which its assumptions rule out")
+        error.unknown = unknown
+        raise error
     return value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
@@ -74,7 +75,7 @@ class SmoothGenerator(Generator):
 
     def _least_slope(self, run: Run) -> Number:
         slopes = [constant_term(self.slope(run, t)) for t in (fmpq(1, 7), fmpq(5, 7), fmpq(9, 7), fmpq(31, 7))]
-        if any(compare(a, b) >= 0 for a, b in zip(slopes, slopes[1:], strict=False)):
+        if any(compare(a, b) >= 0 for a, b in pairwise(slopes)):
             raise NoOptimiser("the generator is not strictly convex")
         try:
             return self.slope(run, 0)

@@ -45,8 +45,8 @@ class Instance(Mapping[Any, Basic]):
         return service("counterexample_markdown")(self)
 
 
-def read_instance(instance: Any, subject: Basic | None = None) -> dict[Any, Basic]:
-    """The instance as sympy objects, in none of which another key remains. `subject` is what it must complete."""
+def read_instance(instance: Any) -> dict[Any, Basic]:
+    """The instance as sympy objects, in none of which another key remains."""
     if not isinstance(instance, Mapping):
         raise InvalidInput(f"an instance is a dict such as {{P: [0.5, 0.5], lam: 2}}, but got {instance!r}")
     values = {}
@@ -58,8 +58,6 @@ def read_instance(instance: Any, subject: Basic | None = None) -> dict[Any, Basi
     values = _resolved(values)
     for unknown, value in values.items():
         values[unknown] = _fitted(unknown, value, values)
-    if subject is not None:
-        _require_complete(values, subject)
     return values
 
 
@@ -151,7 +149,7 @@ def _fitted(unknown: Any, value: Basic, values: dict[Any, Basic]) -> Basic:
     return point(value, concrete(unknown.space)) if isinstance(unknown, Point) else value
 
 
-def _require_complete(values: dict[Any, Basic], subject: Basic) -> None:
+def require_complete(values: dict[Any, Basic], subject: Basic) -> None:
     needed = unknowns_in(subject).union(*map(unknowns_in, values.values()))
     missing = sorted((u for u in needed if u not in values and not isinstance(u, Point)), key=str)
     if missing:

@@ -226,11 +226,11 @@ def _expect(node: Expect, scope: Scope) -> Code:
         return sum(map(mul, binder.each(run, body, masses), masses.values()))
 
     ratio = integrand.args[0] if isinstance(integrand, log) else None
-    variables = leaves(over.variable)
-    if isinstance(ratio, RN) and ratio.point == over.variable:
-        if (ratio.measure.free | ratio.reference.free).isdisjoint(variables):
-            return mean_log_ratio(measure, *on_one_space(ratio.measure, ratio.reference, scope), otherwise=code)
-    return code
+    if not isinstance(ratio, RN) or ratio.point != over.variable:
+        return code
+    if (ratio.measure.free | ratio.reference.free).intersection(leaves(over.variable)):
+        return code
+    return mean_log_ratio(measure, *on_one_space(ratio.measure, ratio.reference, scope), otherwise=code)
 
 
 def _density(node: RN, scope: Scope) -> Code:

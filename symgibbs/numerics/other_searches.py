@@ -2,15 +2,28 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from random import Random
+from time import process_time
 from typing import Any
 
-from sympy import Basic
+from flint import ctx
+from sympy import Basic, Symbol, Tuple
+from sympy.core.function import AppliedUndef
 
+from symgibbs.language.binding import Node
+from symgibbs.language.laws import NamedLaw
 from symgibbs.language.random_variables import OverVariables
-from symgibbs.language.spaces import FiniteSpace
+from symgibbs.language.spaces import FiniteSpace, Point
+from symgibbs.numerics import continuous
+from symgibbs.numerics.arithmetic import to_sympy
+from symgibbs.numerics.drafts import Style
+from symgibbs.numerics.infinite import read_on_infinite, unverified_hypotheses
 from symgibbs.numerics.instances import Instance
-from symgibbs.numerics.problems import Problem
-from symgibbs.numerics.replaying import confirmed
+from symgibbs.numerics.problems import CANNOT_EVALUATE, Problem
+from symgibbs.numerics.replaying import as_counterexample, confirmed
+from symgibbs.numerics.stand_ins import unknowns_in
+
+QUADRATURE_BITS = 80
 
 Found = tuple[Instance | None, int]
 """What was looked for, and the number of instances that passed."""
@@ -55,4 +68,41 @@ def problems(statement: Any, given: Any, seed: int, thorough: bool) -> Iterator[
 
 
 def on_infinite_spaces(statement: Any, given: Any, seed: int, deadline: float, thorough: bool) -> Found:
-    return None, 0
+    """Only a proved bound refutes, and only a claim that is made at every point."""
+    passed, trials = 0, 24 if thorough else 2
+    with ctx.workprec(QUADRATURE_BITS):
+        for values in islice(_candidates(statement, given, Random(seed), trials), trials):
+            if process_time() > deadline:
+                break
+            try:
+                if unverified_hypotheses(given, values, estimates=False):
+                    continue
+                if statement is None:
+                    return Instance(values), 0
+                reading = read_on_infinite(statement, values, estimates=False)
+            except CANNOT_EVALUATE:
+                continue
+            if not reading.holds and reading.rigorous and statement.almost_everywhere is None:
+                return as_counterexample(values | reading.points, reading), passed
+            passed += reading.holds
+    return None, passed
+
+
+def _candidates(statement: Any, given: Any, rng: Random, trials: int) -> Iterator[dict[Any, Basic]]:
+    """Scalars that meet their hypotheses and the laws' requirements, beside named laws for any abstract measure."""
+    whole = Tuple(*given) if statement is None else statement
+    unknowns = {u for u in unknowns_in(whole) if not isinstance(u, Point)}
+    scalars = sorted((u for u in unknowns if isinstance(u, Symbol)), key=str)
+    conditions = [*given, *sorted((c for law in whole.atoms(NamedLaw) for c in law.requirements), key=str)]
+    simple = [c for c in conditions if c.free_symbols.issubset(scalars) and not c.has(Node, AppliedUndef)]
+    problem, seen = Problem(None, simple), []
+    for number in range(3 * trials):
+        others = [{}] if len(scalars) == len(unknowns) else list(continuous.random_instances(whole, rng))
+        style = Style(sample=1 + number % 3, values=("small", "plain", "unit", "plain", "wide")[number % 5])
+        if not others or (trial := problem.draw(rng, style, step_limit=1000)) is None:
+            continue
+        drawn = problem.export(trial)
+        values = others[number % len(others)] | {s: drawn.get(s, to_sympy(trial.draft.draw(s))) for s in scalars}
+        if values not in seen:
+            seen.append(values)
+            yield values

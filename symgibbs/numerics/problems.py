@@ -14,7 +14,7 @@ from symgibbs.language.generators import DivergenceGenerator
 from symgibbs.language.measures import Kernel, Measure
 from symgibbs.language.spaces import Point, Space
 from symgibbs.numerics.adjusting import adjusted
-from symgibbs.numerics.arithmetic import EXACT, NoOptimiser, Unsupported, to_sympy
+from symgibbs.numerics.arithmetic import EXACT, Infinity, NoOptimiser, Unsupported, to_sympy
 from symgibbs.numerics.claims import Claim, Reading, hypotheses_of, str_key
 from symgibbs.numerics.drafts import Draft, NeedsFormula, Style
 from symgibbs.numerics.points import flattened, key_to_sympy
@@ -37,6 +37,10 @@ class Trial:
     @property
     def refutes(self) -> bool:
         return self.reading is not None and not self.reading.holds
+
+    @property
+    def is_finite(self) -> bool:
+        return self.reading is not None and Infinity not in (type(self.reading.lhs), type(self.reading.rhs))
 
 
 class Problem:

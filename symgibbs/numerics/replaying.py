@@ -1,6 +1,7 @@
 """Evaluate a statement or a term on a finite instance that is given in full."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any
 
 from flint import ctx
@@ -10,17 +11,19 @@ from symgibbs.errors import Undefined
 from symgibbs.language.concrete import Channel, Finite, Table
 from symgibbs.language.measures import Kernel, Measure
 from symgibbs.language.spaces import Point, Space
-from symgibbs.numerics.arithmetic import Uncertain, ball, to_mpf
+from symgibbs.numerics.arithmetic import Uncertain, to_mpf
 from symgibbs.numerics.claims import Claim, Reading, certainly_fails, hypotheses_of
 from symgibbs.numerics.domains import Unmet
 from symgibbs.numerics.instances import Instance
 from symgibbs.numerics.measure_rules import keys_of
 from symgibbs.numerics.points import key_to_sympy
+from symgibbs.numerics.precision import may_be_zero
 from symgibbs.numerics.program import Program
 from symgibbs.numerics.runs import Code, Model, Run
 from symgibbs.numerics.validation import validators
 
-CONFIRMING_BITS = 256
+MAX_BITS = 2**16
+MAX_EFFORT = 4 * 10**6
 
 
 class HypothesisFails(Unmet):
@@ -35,6 +38,16 @@ class Replay:
         self.values = values
         self.program = Program({key: value for key, value in values.items() if not isinstance(key, Space)})
         self._validators = validators(self.program, values)
+        self.steps = 0
+
+    def precisions(self, bits: int) -> Iterator[int]:
+        """Working precisions for a result of so many bits. They rise further for a term that is quick to evaluate."""
+        working = bits + 64 + -bits % 32
+        for attempt in count():
+            if attempt > 2 and (working > MAX_BITS + 8 * bits or working * self.steps > MAX_EFFORT):
+                return
+            yield working
+            working *= 2
 
     def run(self, code: Code, exact: bool) -> Any:
         model = Model()
@@ -46,7 +59,10 @@ class Replay:
             size, run = model.size, Run(model, exact)
             for validate in self._validators:
                 validate(run)
-            value = code(run)
+            try:
+                value = code(run)
+            finally:
+                self.steps = run.steps
             if model.size == size or not self.program.enumerated:
                 return value
 
@@ -72,31 +88,31 @@ class Replay:
         return keys_of(measure.args[1], top) if isinstance(measure, Finite) else top.compile(measure)
 
 
-def judging(statement: Any, values: dict[Any, Basic], terms: Iterable[Basic] = ()) -> Callable[[bool], Reading]:
-    """A function that reads the statement at flint's precision, after its hypotheses. It is told whether to be exact.
+class StatementReplay(Replay):
+    """An equality among the hypotheses that holds to the working precision is accepted."""
 
-    An equality among the hypotheses that holds to the working precision is accepted.
-    """
-    replay = Replay(values)
-    top = replay.program.top
-    hypotheses = [(whole, part) for whole in statement.given for part in hypotheses_of([whole], top)]
-    claim = Claim(statement, top, terms)
+    def __init__(self, statement: Any, values: dict[Any, Basic], terms: Iterable[Basic] = ()) -> None:
+        super().__init__(values)
+        top = self.program.top
+        self._hypotheses = [(whole, part) for whole in statement.given for part in hypotheses_of([whole], top)]
+        self._claim = Claim(statement, top, terms)
 
-    def code(run: Run) -> Reading:
-        for whole, hypothesis in hypotheses:
+    def read(self, exact: bool) -> Reading:
+        return self.run(self._after_hypotheses, exact)
+
+    def _after_hypotheses(self, run: Run) -> Reading:
+        for whole, hypothesis in self._hypotheses:
             if certainly_fails(hypothesis, run):
                 keys = map(key_to_sympy, hypothesis.failure(run) or ())
                 raise HypothesisFails(whole, dict(zip(hypothesis.for_all.points, keys, strict=True)))
-        return claim.judge(run)
-
-    return lambda exact: replay.run(code, exact)
+        return self._claim.judge(run)
 
 
 def surfaced(side: Any, bits: int) -> Any:
     """A number as mpmath's, or a measure as a dict of such. A ball around 0 is 0."""
     if isinstance(side, dict):
         return {key_to_sympy(key): surfaced(side[key], bits) for key in sorted(side, key=_place)}
-    return to_mpf(0 if type(side) is type(ball(0)) and side.contains(0) else side, bits)
+    return to_mpf(0 if may_be_zero(side) else side, bits)
 
 
 def _place(key: Any) -> Any:
@@ -106,11 +122,12 @@ def _place(key: Any) -> Any:
 def confirmed(statement: Any, values: dict[Any, Basic]) -> Instance | None:
     """The instance as a counterexample, if it is one."""
     try:
-        with ctx.workprec(CONFIRMING_BITS):
-            reading = judging(statement, values)(True)
+        with ctx.workprec(2 * ctx.prec):
+            reading = StatementReplay(statement, values).read(exact=True)
     except (Undefined, Uncertain, Unmet):
         return None
-    if reading.holds:
-        return None
-    bits = CONFIRMING_BITS * 3 // 4
-    return Instance(values, surfaced(reading.lhs, bits), surfaced(reading.rhs, bits), reading.reason)
+    return None if reading.holds else as_counterexample(values, reading)
+
+
+def as_counterexample(values: dict[Any, Basic], reading: Reading) -> Instance:
+    return Instance(values, surfaced(reading.lhs, ctx.prec), surfaced(reading.rhs, ctx.prec), reading.reason)

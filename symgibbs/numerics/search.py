@@ -5,6 +5,7 @@ returned only after `check` has replayed it, as a user would.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -46,8 +47,8 @@ class Search:
         return self.export_undefined() if self.export_undefined else None
 
 
-def find_counterexample(statement: Any, *, seed: int = 0, seconds: float = 5.0) -> Search:
-    return _search(statement, statement.given, seed, seconds, thorough=True)
+def find_counterexample(statement: Any, *, seed: int = 0, seconds: float = 5.0, bits: int = BITS) -> Search:
+    return _search(statement, statement.given, seed, seconds, thorough=True, bits=max(bits, BITS))
 
 
 def cross_check(statement: Any) -> Search:
@@ -60,9 +61,9 @@ def find_instance(hypotheses: Iterable[Basic]) -> Instance | None:
     return _search(None, list(hypotheses), seed=0, seconds=2.0, thorough=True).counterexample
 
 
-def _search(statement: Any, given: Any, seed: int, seconds: float, thorough: bool) -> Search:
+def _search(statement: Any, given: Any, seed: int, seconds: float, thorough: bool, bits: int = BITS) -> Search:
     deadline, total = process_time() + seconds, Search()
-    with ctx.workprec(BITS):
+    with ctx.workprec(bits):
         try:
             if (found := other_searches.on_entropies(statement, given, seed, seconds, thorough)) is not None:
                 return Search(*found)
@@ -71,7 +72,8 @@ def _search(statement: Any, given: Any, seed: int, seconds: float, thorough: boo
                 if total.counterexample is not None or process_time() > deadline:
                     break
         except NotFinite:
-            return Search(*other_searches.on_infinite_spaces(statement, given, seed, deadline, thorough))
+            with suppress(*CANNOT_EVALUATE):
+                return Search(*other_searches.on_infinite_spaces(statement, given, seed, deadline, thorough))
         except CANNOT_EVALUATE:
             pass
     return total
@@ -159,9 +161,9 @@ class _Hunt:
         self.deadline = max(self.deadline, process_time() + 1)
         style = trial.draft.style
         smaller = [replace(style, sample=k) for k in range(1, style.sample)] if self.problem.program.sizes else []
-        finite = [] if _is_finite(trial) else [replace(s, zeros=0) for s in self._random_styles(12, largest=3)]
+        finite = [] if trial.is_finite else [replace(s, zeros=0) for s in self._random_styles(12, largest=3)]
         rivals = self._draws([*(s for s in smaller for _ in range(2)), *finite], GLANCE_STEPS * 2, at_least=2)
-        trial = next((rival for rival in rivals if rival.refutes and _is_finite(rival)), trial)
+        trial = next((rival for rival in rivals if rival.refutes and rival.is_finite), trial)
         for candidate in (shrunk(self.problem, trial, self._budget(SHRINKING_STEPS)), trial):
             try:
                 if (instance := confirmed(self.problem.statement, self.problem.export(candidate))) is not None:
@@ -169,10 +171,6 @@ class _Hunt:
             except CANNOT_EVALUATE:
                 continue
         return None
-
-
-def _is_finite(trial: Trial) -> bool:
-    return trial.reading is not None and trial.reading.is_finite
 
 
 def _slack(trial: Any) -> float:

@@ -20,11 +20,9 @@ def shrunk(problem: Problem, trial: Trial, can_go_on: Callable[[], bool]) -> Tri
     def improves(draft: Draft | None) -> bool:
         nonlocal trial
         found = problem.judge(draft) if can_go_on() else None
-        if found and found.reading and trial.reading and found.refutes:
-            if found.reading.is_finite >= trial.reading.is_finite and found.draft.size <= trial.draft.size:
-                trial = found
-                return True
-        return False
+        if found and found.refutes and found.is_finite >= trial.is_finite and found.draft.size <= trial.draft.size:
+            trial = found
+        return trial is found
 
     while any(map(improves, _with_fewer_points(trial.draft))):
         pass

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import combinations_with_replacement
 from typing import Any
 
-from sympy import Abs, Add, Basic, Dummy, Eq, Function, Lambda, Mul, Symbol, log
+from sympy import Abs, Add, Basic, Dummy, Eq, Expr, Function, Lambda, Mul, Symbol, log
 from sympy.core.function import AppliedUndef
 
 from symgibbs.language.binding import leaves
@@ -81,10 +81,11 @@ def _solutions(equality: Eq) -> Iterable[tuple[Any, Basic]]:
             yield side, other
         elif isinstance(side, AppliedUndef) and _are_distinct_points(side.args):
             yield side.func, Lambda(side.args, other)
-        elif isinstance(side, KernelAt) and isinstance(side.kernel, Kernel):
-            if _are_distinct_points(leaves(side.point)):
-                yield side.kernel, Lambda((side.point,), other)
-        for term in Add.make_args(side) if hasattr(side, "as_coeff_Mul") else ():
+        elif (
+            isinstance(side, KernelAt) and isinstance(side.kernel, Kernel) and _are_distinct_points(leaves(side.point))
+        ):
+            yield side.kernel, Lambda((side.point,), other)
+        for term in Add.make_args(side) if isinstance(side, Expr) else ():
             factor, symbol = term.as_coeff_Mul()
             if type(symbol) is Symbol and not symbol.is_integer:
                 yield symbol, (other - side + term) / factor
