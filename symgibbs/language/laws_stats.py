@@ -21,6 +21,11 @@ from symgibbs.language.spaces import REALS, Point
 from symgibbs.language.terms import MeasureExpr
 
 _DISTRIBUTIONS = (SingleContinuousDistribution, SingleDiscreteDistribution, SingleFiniteDistribution)
+_SUPPORTS: dict[str, Callable[[Any], Interval]] = {  # sympy 1.14 gives these (0, oo), where their mass is not 1
+    "DavisDistribution": lambda law: Interval(law.mu, S.Infinity),
+    "FrechetDistribution": lambda law: Interval(law.m, S.Infinity),
+    "KumaraswamyDistribution": lambda law: Interval(0, 1),
+}
 Wrap = Callable[[Basic], MeasureExpr]
 
 
@@ -90,7 +95,16 @@ def conditions_of(distribution: Any) -> list[Any]:
 
     check = type(distribution).check
     FunctionType(check.__code__, {**check.__globals__, "_value_check": collect})(*distribution.args)
+    if isinstance(distribution, SingleContinuousDistribution) and isinstance(
+        support := _support(distribution), Interval
+    ):
+        found += [support.start < support.end] if not any(end.is_infinite for end in support.args[:2]) else []
     return found
+
+
+def _support(distribution: Any) -> Any:
+    correction = _SUPPORTS.get(type(distribution).__name__)
+    return distribution.set if correction is None else correction(distribution)
 
 
 def measure_of(distribution: Any) -> MeasureExpr:
@@ -99,7 +113,7 @@ def measure_of(distribution: Any) -> MeasureExpr:
         if distribution.is_symbolic:
             raise InvalidInput(f"Law({distribution}) has a symbolic number of points; give that number a value")
         return Finite(dict(distribution.dict))
-    support = distribution.set
+    support = _support(distribution)
     if isinstance(support, Interval):
         return WithDensity(_inside(distribution.pdf(y), y, support), (y, Lebesgue(support.start, support.end)))
     if support.is_FiniteSet or (isinstance(support, Range) and support.is_finite_set):

@@ -8,9 +8,10 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from sympy import exp
 
 MOST_TERMS = 20_000
@@ -49,14 +50,19 @@ class Ring:
     def __init__(self, size: int) -> None:
         self.context = fmpq_mpoly_ctx.get(("x", size), "lex")
         self.size = size
+        self.work, self.most_work = 0, inf
+        """How many terms have been built, and may be. Unlike a time limit, this gives one answer on every machine."""
         self.atoms: list[Atom] = []
         self.named: dict[Hashable, Atom] = {}
         self.factored: dict[Ratio, tuple[fmpq, list[tuple[Ratio, int]]]] = {}
+        self._numbers: dict[int | fmpz | fmpq, Ratio] = {}
         self.unit = self.context.constant(1)
         self.zero, self.one = self.number(0), self.number(1)
 
-    def number(self, value: int | fmpq) -> "Ratio":
-        return Ratio(self, self.context.constant(value), self.unit)
+    def number(self, value: int | fmpz | fmpq) -> "Ratio":
+        if value not in self._numbers:
+            self._numbers[value] = Ratio(self, self.context.constant(value), self.unit)
+        return self._numbers[value]
 
     def atom(self, head: Any, *args: Any, **traits: Any) -> Atom:
         if (head, args) not in self.named:
@@ -77,7 +83,9 @@ class Ratio:
         if not (is_reduced or bottom.is_one()):
             common = top.gcd(bottom) * bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
-        if len(top) > MOST_TERMS or len(bottom) > MOST_TERMS:
+        terms = len(top) + len(bottom)
+        ring.work += terms
+        if terms > MOST_TERMS or ring.work > ring.most_work:
             raise NoClosedForm
         self.ring, self.top, self.bottom = ring, top, bottom
 
@@ -86,6 +94,8 @@ class Ratio:
 
     def __add__(self, other: "Ratio | int | fmpq") -> "Ratio":
         other = self._like(other)
+        if self is self.ring.zero or other is self.ring.zero:
+            return other if self is self.ring.zero else self
         if self.bottom == other.bottom:
             return Ratio(self.ring, self.top + other.top, self.bottom)
         common = self.bottom.gcd(other.bottom)
@@ -94,6 +104,8 @@ class Ratio:
 
     def __mul__(self, other: "Ratio | int | fmpq") -> "Ratio":
         other = self._like(other)
+        if self is self.ring.one or other is self.ring.one:
+            return other if self is self.ring.one else self
         if len(self.top) * len(other.top) > 50 * MOST_TERMS:
             raise NoClosedForm
         if self.bottom.is_one() and other.bottom.is_one():
@@ -191,7 +203,7 @@ class Ratio:
 
     def collect(self, atoms: Sequence[Atom]) -> dict[tuple[int, ...], "Ratio"]:
         """The coefficient of each product of powers of `atoms` in the numerator, over the whole denominator."""
-        parts = {(): self.top} if self else {}
+        parts: dict[tuple[int, ...], Any] = {(): self.top} if self else {}
         for atom in atoms:
             parts = {(*key, power): part for key, whole in parts.items() for power, part in _by_power(whole, atom)}
         return {key: Ratio(self.ring, part, self.bottom) for key, part in parts.items()}

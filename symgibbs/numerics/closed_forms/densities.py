@@ -44,7 +44,7 @@ def _kinds(measure: Any) -> list[Kind]:
         case Finite() | Counting() | Indices():
             return [ATOMIC]
         case NamedLaw() if not isinstance(measure, Law):
-            return _kinds(generic(type(measure)).definition)
+            return _kinds(generic(measure.func).definition)
         case DerivedMeasure():
             return _kinds(measure.definition)
         case WithDensity() | Posterior():

@@ -3,9 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, S, floor
 
 from symgibbs.errors import InvalidInput, Undefined
 from symgibbs.language.terms import MeasureExpr
@@ -18,6 +19,7 @@ from symgibbs.numerics.closed_forms.samples import Reveal
 from symgibbs.numerics.closed_forms.signs import ZERO
 
 MOST_CASES = 32
+MOST_WORK = 400_000
 RING_SIZES = (48, 128, 384, 1024)
 _FAILURES = (NoClosedForm, OutOfAtoms, Split, Reveal)
 
@@ -28,11 +30,13 @@ class Leaf:
     """An expression or a measure; nan where it is undefined; None where no closed form was found."""
     case: Evaluator | None = None
     requirements: list[Choice] = field(default_factory=list)
+    is_limit: bool = False
+    """Whether it is on a boundary, and has taken over the value found beside it."""
 
     @property
     def is_boundary(self) -> bool:
         """Whether it needs an equation among the parameters."""
-        return self.case is not None and ZERO in self.case.facts.values()
+        return self.case is not None and bool(_equations(self.case))
 
 
 @dataclass
@@ -51,7 +55,7 @@ def explore(node: Basic) -> Tree:
     for _, leaf in paths(tree):
         for value in usual if leaf.is_boundary and leaf.value is not S.NaN else []:
             if _extends(node, value, leaf):
-                leaf.value, leaf.case = value, None
+                leaf.value, leaf.case, leaf.is_limit = value, None, True
                 break
     return tree
 
@@ -75,6 +79,7 @@ def pruned(tree: Tree) -> Tree:
         return Fork(tree.condition, yes, no)
     for (_, kept), (_, dropped) in zip(paths(yes), paths(no), strict=True):
         kept.requirements += dropped.requirements
+        kept.is_limit &= dropped.is_limit
     return yes
 
 
@@ -82,14 +87,22 @@ def condition(choice: Choice) -> Basic:
     return tidy.relation(choice.factor.ring, choice.factor, choice.signs)  # type: ignore[arg-type]
 
 
+def _equations(case: Evaluator) -> list[Ratio]:
+    """What is zero in this case, apart from the fractional parts of whole numbers."""
+    zeros = (factor for factor, signs in case.facts.items() if signs == ZERO)
+    return [factor for factor in zeros if all(atom.head is not floor for atom in factor.atoms)]
+
+
 def _shape(tree: Tree) -> Any:
     return tree.value if isinstance(tree, Leaf) else (tree.condition, _shape(tree.yes), _shape(tree.no))
 
 
 def _grow(node: Basic, answers: Sequence[bool], so_far: list[Evaluator]) -> Tree:
-    if len(so_far) == MOST_CASES:
+    work = MOST_WORK - sum(case.work for case in so_far)
+    if len(so_far) == MOST_CASES or work <= 0:
         return Leaf(None)
-    case, value = _run(node, answers, so_far[0].size if so_far else 0)
+    case, value = _run(node, answers, so_far[0].size if so_far else 0, work)
+    case.most_work = inf
     so_far.append(case)
     tree: Tree = Leaf(value, case, [choice for choice in case.choices if choice.otherwise is Otherwise.INADMISSIBLE])
     for position in reversed(range(len(answers), len(case.choices))):
@@ -107,9 +120,10 @@ def _is_empty(tree: Tree) -> bool:
     return isinstance(tree, Leaf) and tree.case is not None and tree.case.is_empty()
 
 
-def _run(node: Basic, answers: Sequence[bool], least_size: int) -> tuple[Evaluator, Any]:
+def _run(node: Basic, answers: Sequence[bool], least_size: int, work: int) -> tuple[Evaluator, Any]:
     for size in RING_SIZES[bisect_left(RING_SIZES, least_size) :]:
         case = Evaluator(size, answers)
+        case.most_work = work
         try:
             if isinstance(node, MeasureExpr):
                 return case, recognise(case, node)
@@ -138,7 +152,7 @@ def _extends(node: Basic, usual: Any, leaf: Leaf) -> bool:
 
 def _agree_on_boundary(case: Evaluator, sides: list[Expr]) -> bool:
     """sympy does the substitution, as it will for the user: to it, 0·log 0 is nan."""
-    for factor in [factor for factor, signs in case.facts.items() if signs == ZERO]:
+    for factor in _equations(case):
         lines = ((atom, factor.polynomial_in(atom) or []) for atom in factor.atoms if not atom.args)
         solved = [(atom.head, -line[0] / line[1]) for atom, line in lines if len(line) == 2 and line[1].rational]
         if not solved:

@@ -96,7 +96,7 @@ def _families(case: Reader, t: Atom, span: Range, exponent: Statistics, present:
     if span in (Range.NATURALS, Range.FIRST_NATURALS):
         yield from _counting_families(case, t, exponent)
         return
-    if x * x in exponent and x in present or span is Range.LINE:
+    if (x * x in exponent and x in present) or span is Range.LINE:
         case.assume(exponent.get(x * x, case.zero), NEGATIVE)
         cut = {Range.LINE: _GAUSSIAN, Range.HALF_LINE: _HALF_GAUSSIAN, Range.UNIT_INTERVAL: _CUT_GAUSSIAN}
         yield Family(cut[span], [x, x * x])

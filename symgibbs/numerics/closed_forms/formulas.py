@@ -40,7 +40,11 @@ class Reader(Calculator):
         """How many integrals enclose what is being read."""
 
     def expression(self, ratio: Ratio) -> Expr:
-        return tidy.expression(self, self.normal(ratio))
+        ratio = self.normal(ratio)
+        if len(below := ratio.denominator.by_exponent()) > 1 and self.zero not in below:
+            common = finite(self.exp(-list(below)[-1]))
+            ratio = self.normal(ratio.numerator * common) / self.normal(ratio.denominator * common)
+        return tidy.expression(self, ratio)
 
     def variable(self, lower: Ratio | None, upper: Ratio | None, **traits: bool) -> Atom:
         """The variable of this depth and range. Using one again lets the values that mention it be used again."""
@@ -151,7 +155,7 @@ class Reader(Calculator):
     def _binomial(self, n: Ratio, k: Ratio) -> Value:
         self.assume(k, NONNEGATIVE)
         self.assume(n + 1, POSITIVE)
-        if self.is_whole(n - k) and not self.holds(n - k, NONNEGATIVE):
+        if self.signs(n - k + 1) != POSITIVE and self.is_whole(n - k) and not self.holds(n - k, NONNEGATIVE):
             return self.zero
         return self.exp(self.loggamma(n + 1) - self.loggamma(k + 1) - self.loggamma(n - k + 1))
 

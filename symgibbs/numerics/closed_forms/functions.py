@@ -68,8 +68,13 @@ class Calculator(Case):
                     argument, outside = argument - atom.ratio * whole, outside * atom.args[0] ** whole
         if not argument:
             return outside
+        varying = [atom for atom in argument.atoms if atom.variables]
+        if varying and not argument.denominator.variables:
+            constant = argument.collect(varying).get((0,) * len(varying))
+            if constant is not None:  # apart, so that a sum of exponentials with one varying part still factors
+                return outside * finite(self.exp(constant)) * self.atom(exp, argument - constant).ratio
         multiple = 1
-        if not argument.variables and all(atom.head is not log for atom in argument.atoms):
+        if not varying and all(atom.head is not log for atom in argument.atoms):
             multiple = int(argument.top.leading_coefficient().p)  # exp(2t) is a power of exp(t), so that sums factor
             multiple = multiple if abs(multiple) <= LONGEST_SHIFT else 1
         return outside * self.atom(exp, argument / multiple).ratio ** multiple
@@ -108,7 +113,8 @@ class Calculator(Case):
         if isinstance(base, float):
             if base < 0 and whole is None:
                 raise NoClosedForm
-            return {1: base ** (whole or 1), 0: self.one, -1: self.zero}[self.sign(exponent)]
+            sign = self.sign(exponent)
+            return base ** (whole or 1) if sign > 0 else self.zero if sign else self.one
         if whole is not None and abs(whole) <= LARGEST_POWER:
             if whole < 0:
                 base = self.normal(base)
@@ -144,12 +150,12 @@ class Calculator(Case):
         return self.atom(polygamma, order, start, is_open=True, **bounds).ratio + change
 
     def _shifted(self, head: Any, *arguments: Ratio) -> tuple[Ratio, list[Ratio], int]:
-        """A positive start a few whole steps from the last argument, the lower end of each step, and their direction."""
+        """A positive start a few steps from the last argument, the lower end of each step, and their direction."""
         *others, x = arguments
         self.assume(x, POSITIVE)
         starts = [atom.args[-1] for atom in self.atoms if atom.head is head and list(atom.args[:-1]) == others]
         if x.rational is not None:
-            starts.insert(0, x - (x.rational.ceil() - 1))
+            starts.insert(0, x - int(x.rational.ceil() - 1))
         for start in starts:
             gap = (x - start).integer
             if gap is not None and abs(gap) <= LONGEST_SHIFT:

@@ -60,7 +60,7 @@ def over_range(
     if cuts == MOST_CUTS:
         raise NoClosedForm
     pieces = (lower, cut - 1 if integers else cut), (cut, upper)
-    return case.add(over_range(case, *piece, f, integers=integers, cuts=cuts + 1) for piece in pieces)
+    return case.add(over_range(case, a, b, f, integers=integers, cuts=cuts + 1) for a, b in pieces)
 
 
 def _standard(
@@ -86,10 +86,15 @@ def _integral(case: Reader, integrand: Ratio, t: Atom, span: Range) -> Value:
         integrand = case.substitute(integrand, {atom: atom.args[0] for atom in sealed})
     for delta in integrand.depending_on(t):
         if delta.head is Delta:
-            without, beside = integrand.polynomial_in(delta) or ()
+            line = integrand.polynomial_in(delta) or []
+            if len(line) != 2:
+                raise NoClosedForm
+            without, beside = line
             return case.add([_at_root(case, beside, t, delta.args[0]), _integral(case, without, t, span)])
     total, divergent = case.zero, []
     for term in _terms(case, integrand, t):
+        if span is Range.LINE and any(len(T.coefficients_in(t) or []) > 3 for T in term.exponent):
+            raise Split(t, case.zero)  # on each half-line, any one power is the statistic of a gamma family
         degree = term.powers.get(t.ratio, 0)
         ends = [end for end in tails.ENDS[span] if not tails.converges(case, t, end, term.exponent, degree)]
         if not ends:
@@ -160,7 +165,8 @@ def separate(case: Reader, ratio: Ratio, t: Atom) -> tuple[Ratio, Statistics]:
             below *= factor**power
     whole = ratio * below
     atoms = whole.depending_on(t)
-    constant, natural = case.zero, {}
+    constant = case.zero
+    natural: Statistics = {}
     for powers, eta in whole.collect(atoms).items():
         statistic = monomial(case, atoms, powers) / below
         if len(groups := statistic.by_exponent()) == 1 and any(atom.head is exp for atom in statistic.atoms):

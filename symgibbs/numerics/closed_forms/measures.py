@@ -96,7 +96,7 @@ class Integrator(Reader):
             return measure, scope
         if _has_generic_definition(measure):
             parameters = [self.real(parameter, scope) for parameter in measure.args]
-            measure = generic(type(measure))
+            measure = generic(measure.func)
             scope = dict(zip(measure.args, parameters, strict=True))
         self.meet_requirements(measure, scope)
         if isinstance(measure, Gibbs):

@@ -95,7 +95,7 @@ def is_law(case: Evaluator, measure: MeasureExpr, law: Any) -> bool:
         return False
     with case.without_choices():
         parameters = [case.normal(case.real(parameter, {})) for parameter in law.args]
-        _compare(case, measure, case.one, kinds(law)[0], generic(type(law)), parameters)
+        _compare(case, measure, case.one, kinds(law)[0], generic(law.func), parameters)
         return case.normal(finite(case.integrate(measure, {}, lambda _: case.one))) == case.one
 
 

@@ -1,6 +1,7 @@
 """Samples of any size, symbolic ones too, read through totals Σ g(z[i]) and through a few single draws."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from math import inf, prod
 from typing import Any
 
@@ -101,14 +102,13 @@ class Sample:
             lower, upper, integers = self._range() if statistic == DRAW else (None, None, False)
             traits = {"lower": lower, "upper": upper, "is_integer": integers}
             if self.free is None:
-                is_open = statistic == DRAW and bool(self.intervals) and not integers and self.signs_of_size()
+                is_open = (
+                    statistic == DRAW and bool(self.intervals) and not integers and case.holds(self.unknown, POSITIVE)
+                )
                 self.totals[statistic] = case.atom(Dummy(), depth=self.depth, is_open=is_open, **traits)
             else:
                 self.totals[statistic] = case.atom(self._written_out(statistic), **traits)
         return self.totals[statistic].ratio
-
-    def signs_of_size(self) -> bool:
-        return self.case.holds(self.unknown, POSITIVE)
 
     def _written_out(self, statistic: Expr) -> Sum:
         if any(self.case.symbol(symbol).variables for symbol in statistic.free_symbols - {DRAW}) or self.free is None:
@@ -208,7 +208,7 @@ def _support(case: Reader, law: Integral) -> tuple[list[Ratio], list[Interval]]:
             raise NoClosedForm
     if (values and intervals) or len(values) > MOST_VALUES or any(value.rational is None for value in values):
         raise NoClosedForm
-    for (_, upper, integers), (lower, _, _) in zip(intervals, intervals[1:], strict=False):
+    for (_, upper, integers), (lower, _, _) in pairwise(intervals):
         if upper is None or lower is None:
             raise NoClosedForm
         case.assume(lower - upper, POSITIVE if integers else NONNEGATIVE)

@@ -1,6 +1,6 @@
 """Whether exp(Σ η·T)·Π T**power is integrable at each end of a standard range: the fastest statistic decides."""
 
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from math import inf
 
 from sympy import log, loggamma
@@ -23,7 +23,8 @@ def converges(case: Reader, t: Atom, end: float, exponent: Statistics, degree: i
     """For the integrand exp(Σ η·T)·t**degree. Powers of logarithms beside it make no difference."""
     logarithm = case.atom(log, t.ratio).ratio
     power = case.number(0 if end == 1 else degree)  # of t at an infinite end, and of the distance to a finite one
-    growing, factorials, log_square = [], [], case.zero
+    growing: list[tuple[Ratio, Ratio]] = []
+    factorials, log_square = [], case.zero
     for statistic, eta in exponent.items():
         if polynomial := argument_of(statistic, log, t):
             power += eta * _order(case, t, end, polynomial)
@@ -37,7 +38,7 @@ def converges(case: Reader, t: Atom, end: float, exponent: Statistics, degree: i
                 growing.append((-speed if end == 0 else speed, -eta if odd else eta))
         else:
             raise NoClosedForm
-    growing.sort(key=cmp_to_key(lambda first, second: _compare(case, second[0], first[0])))
+    growing.sort(key=cmp_to_key(partial(_compare, case)), reverse=True)
     if factorials:
         if any(speed != case.one for speed, _ in growing):
             raise NoClosedForm
@@ -50,9 +51,9 @@ def converges(case: Reader, t: Atom, end: float, exponent: Statistics, degree: i
     return case.holds(power + 1, NEGATIVE if abs(end) == inf else POSITIVE)
 
 
-def _compare(case: Reader, first: Ratio, second: Ratio) -> int:
-    case.assume(first - second, NONZERO)
-    return case.sign(first - second)
+def _compare(case: Reader, first: tuple[Ratio, Ratio], second: tuple[Ratio, Ratio]) -> int:
+    case.assume(first[0] - second[0], NONZERO)
+    return case.sign(first[0] - second[0])
 
 
 def _order(case: Reader, t: Atom, end: float, polynomial: list[Ratio]) -> int:
