@@ -1,6 +1,6 @@
 """`verify`: the prover's word and the evaluator's, joined into one verdict."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from time import process_time
@@ -13,9 +13,9 @@ from symgibbs.language.laws import NamedLaw
 from symgibbs.language.notation import plain
 from symgibbs.language.references import Counting, Lebesgue
 from symgibbs.language.services import service
-from symgibbs.language.statements import Statement
+from symgibbs.language.statements import Optimum, Statement
 from symgibbs.numerics import search
-from symgibbs.proving.prove import Attempt, prove_as_stated, prove_with_more
+from symgibbs.proving.prove import Attempt, follows, prove_as_stated, prove_with_more
 
 SECONDS = 10.0
 FIRST_TRY = 0.6  # then a counterexample is sought, so that a false statement does not wait for a long search
@@ -32,6 +32,7 @@ class Verdict:
     checks: int = 0  # numerical instances on which the statement held
     reason: str = ""
     seconds: float = 0.0
+    closed_form: Any = None  # the statement that was proved in its place, between the closed forms of its sides
 
     def __bool__(self) -> NoReturn:
         raise TypeError('a verdict may be undecided, so it has no truth value; compare verdict.status == "proved"')
@@ -59,7 +60,8 @@ class Verdict:
         """The proof, as a person would write it."""
         if not self._is_shown:
             return ()
-        return import_module("symgibbs.proving.steps").steps(self.statement.assuming(*self.missing), self.certificate)
+        shown = self.statement.assuming(*self.missing) if self.closed_form is None else self.closed_form
+        return import_module("symgibbs.proving.steps").steps(shown, self.certificate)
 
     @cached_property
     def residual(self) -> Any:
@@ -109,6 +111,8 @@ def _decide(statement: Statement, deadline: float, seed: int) -> Verdict:
     attempt = prove_as_stated(statement, min(share(0.3), FIRST_TRY))
     if attempt.proved:
         return _confirmed(statement, attempt, glance)
+    if (in_closed_form := _by_closed_forms(statement, glance, share(0.5))) is not None:
+        return in_closed_form
     found = search.find_counterexample(statement, seed=seed, seconds=share(0.5))
     if found.counterexample is not None:
         return Verdict(statement, "refuted", counterexample=found.counterexample)
@@ -126,13 +130,32 @@ def _decide(statement: Statement, deadline: float, seed: int) -> Verdict:
     return _confirmed(statement, attempt, search.cross_check(completed))
 
 
+def _by_closed_forms(statement: Any, numbers: Any, seconds: float) -> Verdict | None:
+    """A statement about named laws, proved between the closed forms of its sides."""
+    if not statement.has(NamedLaw, Lebesgue, Counting) or isinstance(statement, Optimum) or statement.almost_everywhere:
+        return None
+    closed_form = import_module("symgibbs.numerics.closed_forms").conditional_closed_form
+    forms = [closed_form(side) for side in (statement.lhs, statement.rhs)]
+    if None in forms:
+        return None
+    (lhs, first), (rhs, second) = forms
+    reduced = statement.but(lhs=lhs, rhs=rhs)
+    if reduced == statement or not all(follows(condition, statement.given) for condition in (*first, *second)):
+        return None
+    attempt = prove_as_stated(reduced, seconds)
+    return replace(_confirmed(statement, attempt, numbers), closed_form=reduced) if attempt.proved else None
+
+
 def _confirmed(statement: Statement, attempt: Attempt, numbers: Any) -> Verdict:
     """A proof becomes a verdict only if the evaluator agrees, and no regularity condition is known to fail."""
-    if numbers.counterexample is not None or numbers.undefined is not None:
-        instance = numbers.undefined if numbers.counterexample is None else numbers.counterexample
+    if numbers.counterexample is not None:
         raise InternalError(
-            f"symgibbs proved {statement}, but it fails on this instance:\n{instance}\nPlease report this fault."
+            f"symgibbs proved {statement}, but it fails on this instance:\n{numbers.counterexample}\n"
+            "Please report this fault."
         )
+    if numbers.undefined is not None:
+        reason = f"the algebra works out, but a side is undefined on this instance:\n{numbers.undefined}"
+        return Verdict(statement, "undecided", checks=numbers.passed, reason=reason)
     if statement.has(Lebesgue, Counting, NamedLaw):
         known_to_fail = import_module("symgibbs.numerics.continuous").known_to_fail
         if (failing := next(filter(known_to_fail, attempt.regularity), None)) is not None:

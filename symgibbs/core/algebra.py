@@ -7,19 +7,11 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 from sympy import factorint
 
-from symgibbs.core import integration, support
+from symgibbs.core import integration, signs, support
 from symgibbs.core.atoms import (
-    ABS,
-    DELTA,
-    EXP,
-    INTEGRAL,
-    KRONECKER,
-    LOG,
     ONE,
-    PRIME,
-    PRODUCT,
-    SUM,
     Atom,
+    Kind,
     Monomial,
     Poly,
     Rational,
@@ -39,7 +31,7 @@ from symgibbs.core.atoms import (
     times,
     whole,
     without,
-)  # fmt: skip
+)
 
 
 def tidy(poly: Poly, where: Where, divide: bool = True) -> Poly:
@@ -67,20 +59,20 @@ def _drop_indicators(monomial: Monomial, where: Where) -> Monomial:
 
 def _rewrite(monomial: Monomial, where: Where, divide: bool) -> Poly | None:
     for atom, exponent in monomial:
-        if atom.kind == SUM and is_natural(exponent):
+        if atom.kind == Kind.SUM and is_natural(exponent):
             lower = merge(without(monomial, atom), ((atom, exponent - 1),) if exponent > 1 else ())
             return scaled(dict(atom.body), 1, lower)
-        if atom.kind == PRIME and not 0 < exponent < 1:
+        if atom.kind == Kind.PRIME and not 0 < exponent < 1:
             return {merge(monomial, ((atom, -(exponent // 1)),)): Fraction(atom.label) ** (exponent // 1)}
-        if atom.kind == ABS:
-            sign = support.sign(atom.parts[0], where.given(atoms_of(monomial)))
+        if atom.kind == Kind.ABS:
+            sign = signs.sign(atom.parts[0], where.given(atoms_of(monomial)))
             left = whole(exponent % (1 if sign else 2))
             if left != exponent or not left:
                 moved = int(exponent - left)
                 kept = merge(without(monomial, atom), ((atom, left),) if left else ())
                 return {merge(kept, ((atom.parts[0], moved),)): -1 if sign < 0 and moved % 2 else 1}
     for atom, exponent in monomial if divide else ():
-        if atom.kind == SUM and exponent and (step := _divide(monomial, atom, where)) is not None:
+        if atom.kind == Kind.SUM and exponent and (step := _divide(monomial, atom, where)) is not None:
             return step
     return None
 
@@ -108,7 +100,7 @@ def _solve_for_lead(total: Atom, where: Where) -> tuple[Monomial, Poly]:
     groups: dict[Monomial, Poly] = {}
     for monomial, coefficient in total.body:
         part = tuple(item for item in monomial if item[0].variables or not total.variables)
-        if any(exponent <= 0 or atom.kind == SUM for atom, exponent in part):
+        if any(exponent <= 0 or atom.kind == Kind.SUM for atom, exponent in part):
             return (), {}
         groups.setdefault(part, {})[without(monomial, *atoms_of(part))] = coefficient
     lead = max(groups, key=_order)
@@ -157,7 +149,7 @@ def factor(poly: Poly, where: Where) -> Term:
     for part, multiplicity in _irreducible_factors(poly):
         lead = max(part, key=_order)
         if len(part) > 1:
-            total = where.world.atom(SUM, body=scaled(part, 1 / Fraction(part[lead])))
+            total = where.world.atom(Kind.SUM, body=scaled(part, 1 / Fraction(part[lead])))
         coefficient *= part[lead] ** multiplicity
         outside = merge(outside, ((total, multiplicity),) if len(part) > 1 else raised(lead, multiplicity))
     return whole(coefficient), _drop_indicators(outside, where)
@@ -197,15 +189,15 @@ def magnitude(term: Term, where: Where) -> Term:
     monomial: Monomial = ()
     inside = where.given(atoms_of(term[1]))
     for atom, exponent in term[1]:
-        plain = exponent == 0 or support.sign(atom, inside) > 0
-        monomial = merge(monomial, ((atom if plain else where.world.atom(ABS, parts=(atom,)), exponent),))
-    return abs(term[0]), monomial
+        plain = exponent == 0 or signs.sign(atom, inside) > 0
+        monomial = merge(monomial, ((atom if plain else where.world.atom(Kind.ABS, parts=(atom,)), exponent),))
+    return max(term[0], -term[0]), monomial
 
 
 def _primes(number: Rational, where: Where) -> Monomial:
     exponents = factorint(abs(number.numerator), limit=1000)
     exponents.update({prime: -k for prime, k in factorint(number.denominator, limit=1000).items()})
-    return tuple(sorted((where.world.atom(PRIME, int(prime)), int(k)) for prime, k in exponents.items()))
+    return tuple(sorted((where.world.atom(Kind.PRIME, int(prime)), int(k)) for prime, k in exponents.items()))
 
 
 def term_power(term: Term, exponent: Rational, where: Where) -> Term:
@@ -215,7 +207,7 @@ def term_power(term: Term, exponent: Rational, where: Where) -> Term:
     if max(abs(exponent.numerator), exponent.denominator) > 10_000 and abs(term[0]) != 1:
         raise Unsupported("an exponent is too large")
     if exponent.denominator == 1:
-        return whole(Fraction(term[0]) ** exponent), raised(term[1], exponent)
+        return whole(Fraction(term[0]) ** int(exponent)), raised(term[1], exponent)
     coefficient, monomial = magnitude(term, where)
     return 1, raised(merge(monomial, _primes(coefficient, where)), exponent)
 
@@ -239,22 +231,22 @@ def log(term: Term, where: Where) -> Poly:
 
 
 def _log_of_atom(atom: Atom, where: Where) -> Poly:
-    if atom.kind == EXP:
+    if atom.kind == Kind.EXP:
         return dict(atom.body)
-    if atom.kind == ABS:
+    if atom.kind == Kind.ABS:
         return _log_of_atom(atom.parts[0], where)
-    if atom.kind == PRODUCT:
+    if atom.kind == Kind.PRODUCT:
         indices, body = integration.opened(atom, where)
         return integration.integrate(indices, log(body, where), where)
-    if atom.kind in (DELTA, KRONECKER):
+    if atom.kind in (Kind.DELTA, Kind.KRONECKER):
         return {}
-    return single(where.world.atom(LOG, parts=(atom,)))
+    return single(where.world.atom(Kind.LOG, parts=(atom,)))
 
 
 def exp(poly: Poly, where: Where) -> Poly:
     result = ONE
     for monomial, coefficient in tidy(poly, where).items():
-        base = _antilogarithm(monomial, where) or (1, ((where.world.atom(EXP, body={monomial: 1}), 1),))
+        base = _antilogarithm(monomial, where) or (1, ((where.world.atom(Kind.EXP, body={monomial: 1}), 1),))
         result = times(result, as_poly(term_power(base, coefficient, where)))
     return result
 
@@ -264,9 +256,9 @@ def _antilogarithm(monomial: Monomial, where: Where) -> Term | None:
     if len(monomial) != 1 or monomial[0][1] != 1:
         return None
     atom = monomial[0][0]
-    if atom.kind == LOG and support.nonzero(atom.parts[0], where):
+    if atom.kind == Kind.LOG and support.nonzero(atom.parts[0], where):
         return magnitude((1, ((atom.parts[0], 1),)), where)
-    if atom.kind == INTEGRAL and len(atom.parts) == 1 and integration.is_index(atom.parts[0]):
+    if atom.kind == Kind.INTEGRAL and len(atom.parts) == 1 and integration.is_index(atom.parts[0]):
         (index,), (coefficient, body) = integration.opened(atom, where)
         if coefficient == 1 and (each := _antilogarithm(body, where)):
             return factor(integration.product(index, each, where), where)

@@ -11,24 +11,28 @@ from itertools import count
 from time import process_time
 from typing import Any, NamedTuple
 
-# Points. A sort is None for a single point, or ("tuple", sorts), ("sample", size, sort) or ("index", size).
-VARIABLE = "variable"  # label: (name, sort)
-VALUE = "value"  # a number used as a point: body
-TUPLE = "tuple"  # parts
-COORDINATE = "coordinate"  # parts: sample, index; label: the path into a coordinate that is a tuple
-# Numbers. A variable or a coordinate may be one too.
-SYMBOL = "symbol"  # label: a Leaf
-PRIME = "prime"  # label: an integer above 1, under a root or a logarithm
-FUNCTION = "function"  # label: a Leaf; parts: arguments
-DENSITY = "density"  # label: a Leaf; parts: the point, then the parameters
-DELTA = "delta"  # the density of a point mass; parts: two points
-KRONECKER = "kronecker"  # parts: two indices of one sample
-SUM = "sum"  # body: an irreducible sum
-ABS = "abs"  # parts: one atom
-LOG = "log"  # log |a|, and 0 where a is; parts: one atom
-EXP = "exp"  # body: one product
-INTEGRAL = "integral"  # parts: bound variables; body: one connected product
-PRODUCT = "product"  # parts: a bound index; body: one atom
+
+class Kind:
+    # Points. A sort is None for a single point, or ("tuple", sorts), ("sample", size, sort) or ("index", size).
+    VARIABLE = "variable"  # label: (name, sort)
+    VALUE = "value"  # a number used as a point: body
+    TUPLE = "tuple"  # parts
+    COORDINATE = "coordinate"  # parts: sample, index; label: the path into a coordinate that is a tuple
+    # Numbers. A variable or a coordinate may be one too.
+    SYMBOL = "symbol"  # label: a Leaf
+    PRIME = "prime"  # label: an integer above 1, under a root or a logarithm
+    FUNCTION = "function"  # label: a Leaf; parts: arguments
+    DENSITY = "density"  # label: a Leaf; parts: the point, then the parameters
+    DELTA = "delta"  # the density of a point mass; parts: two points
+    KRONECKER = "kronecker"  # parts: two indices of one sample
+    SUM = "sum"  # body: an irreducible sum
+    ABS = "abs"  # parts: one atom
+    LOG = "log"  # log |a|, and 0 where a is; parts: one atom
+    EXP = "exp"  # body: one product
+    INTEGRAL = "integral"  # parts: bound variables; body: one connected product
+    PRODUCT = "product"  # parts: a bound index; body: one atom
+    TABLE = "table"  # a sample known at some indices; parts: index, point, index, point, ...
+
 
 Rational = int | Fraction
 Monomial = tuple[tuple["Atom", Rational], ...]
@@ -116,7 +120,7 @@ class World:
             self.failed.clear()
 
     def fresh(self, sort: Any = None) -> Atom:
-        return self.atom(VARIABLE, (next(self._serial), sort))
+        return self.atom(Kind.VARIABLE, (next(self._serial), sort))
 
     def unique(self) -> int:
         return next(self._serial)
@@ -131,7 +135,7 @@ class World:
         if atom is None:
             atom = self._atoms[key] = Atom(len(self._atoms) + 1)
             atom.kind, atom.label, atom.parts, atom.body = key
-            atom.tag = self._tags.setdefault((kind, label[1] if kind == VARIABLE else label), len(self._tags))
+            atom.tag = self._tags.setdefault((kind, label[1] if kind == Kind.VARIABLE else label), len(self._tags))
             _describe(atom)
         return atom
 
@@ -142,16 +146,16 @@ def _describe(atom: Atom) -> None:
     atom.free = nothing.union(*[child.free for child in children])
     atom.points = nothing.union(*[child.points for child in children])
     atom.height = max([child.height for child in children], default=0)
-    if kind in (VARIABLE, SYMBOL):
+    if kind in (Kind.VARIABLE, Kind.SYMBOL):
         atom.free = frozenset((atom,))
-    if kind in (VARIABLE, VALUE, COORDINATE):
+    if kind in (Kind.VARIABLE, Kind.VALUE, Kind.COORDINATE):
         atom.points |= {atom}
-    if kind in (INTEGRAL, PRODUCT):
+    if kind in (Kind.INTEGRAL, Kind.PRODUCT):
         atom.free = atom.free.difference(atom.parts)
         atom.points = frozenset(point for point in atom.points if point.free.isdisjoint(atom.parts))
-    atom.variables = frozenset([name for name in atom.free if name.kind == VARIABLE])
+    atom.variables = frozenset([name for name in atom.free if name.kind == Kind.VARIABLE])
     terms = [hash((abs(c), sum([hash((a.shape, e)) for a, e in monomial]))) for monomial, c in atom.body]
-    is_point = kind in (VARIABLE, VALUE, COORDINATE, TUPLE)
+    is_point = kind in (Kind.VARIABLE, Kind.VALUE, Kind.COORDINATE, Kind.TUPLE)
     atom.shape = 0 if is_point else hash((atom.tag, sum(terms), *[part.shape for part in atom.parts]))
 
 
@@ -162,7 +166,7 @@ class Where(NamedTuple):
     facts: frozenset[Atom]
 
     def given(self, atoms: Iterable[Atom]) -> "Where":
-        return Where(self.world, self.facts.union([atom for atom in atoms if atom.kind != EXP]))
+        return Where(self.world, self.facts.union([atom for atom in atoms if atom.kind != Kind.EXP]))
 
 
 def atoms_of(monomial: Monomial) -> list[Atom]:
@@ -170,7 +174,7 @@ def atoms_of(monomial: Monomial) -> list[Atom]:
 
 
 def leaves(point: Atom) -> list[Atom]:
-    return [leaf for part in point.parts for leaf in leaves(part)] if point.kind == TUPLE else [point]
+    return [leaf for part in point.parts for leaf in leaves(part)] if point.kind == Kind.TUPLE else [point]
 
 
 def single(atom: Atom, exponent: Rational = 1) -> Poly:
@@ -204,11 +208,11 @@ def merge(first: Monomial, second: Monomial) -> Monomial:
     exponents = dict(first)
     for atom, exponent in second:
         exponents[atom] = whole(exponents[atom] + exponent) if atom in exponents else exponent
-    return tuple(sorted([item for item in exponents.items() if item[1] or item[0].kind not in (EXP, PRIME)]))
+    return tuple(sorted([item for item in exponents.items() if item[1] or item[0].kind not in (Kind.EXP, Kind.PRIME)]))
 
 
 def raised(monomial: Monomial, exponent: Rational) -> Monomial:
-    return tuple((a, whole(e * exponent)) for a, e in monomial if exponent or a.kind not in (EXP, PRIME))
+    return tuple((a, whole(e * exponent)) for a, e in monomial if exponent or a.kind not in (Kind.EXP, Kind.PRIME))
 
 
 def without(monomial: Monomial, *atoms: Atom) -> Monomial:

@@ -7,12 +7,13 @@ from typing import Any, ClassVar, NamedTuple
 from sympy import Add, Basic, Eq, Expr, Ge, Mul, Ne, Sum, Symbol, Tuple
 from sympy.core.relational import Relational
 
-from symgibbs.core import densities, reading, support
+from symgibbs.core import conditions, places, reading, signs
 from symgibbs.core.scope import AlmostEverywhere, Scope
 from symgibbs.language.binding import Over
 from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import Expect
 from symgibbs.language.measures import Joint
+from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Inequality
 from symgibbs.language.terms import MeasureExpr
 
@@ -48,7 +49,7 @@ class Summand(NamedTuple):
 
     @property
     def value(self) -> Expr:
-        return self.weight * (reading.gap(self.term) if isinstance(self.term, Relational) else self.term)
+        return self.weight * (conditions.gap(self.term) if isinstance(self.term, Relational) else self.term)
 
     @property
     def vanishes(self) -> bool:
@@ -117,21 +118,23 @@ class Boundary(Lemma):
 def is_valid(summand: Summand, relations: list[Basic], scope: Scope) -> bool:
     """Whether the summand is non-negative; whether it is zero, if it is an equation."""
     if isinstance(summand.term, Relational):
-        assumed = summand.term in relations and summand.term.rel_op != "!="
+        conditions.difference(summand.term, scope)  # both sides must be finite
+        fixed = not any(isinstance(s, Point) or s in scope.points for s in summand.term.free_symbols)
+        assumed = fixed and summand.term in relations and summand.term.rel_op != "!="
         return assumed and (summand.vanishes or is_nonnegative(summand.weight, scope))
     return is_nonnegative(summand.weight, scope) and is_nonnegative(summand.term, scope)
 
 
 def is_nonnegative(term: Any, scope: Scope) -> bool:
     if isinstance(term, Fact):
-        return term.is_sound() and all(reading.holds(condition, scope) for condition in term.requirements)
+        return term.is_sound() and all(conditions.holds(condition, scope) for condition in term.requirements)
     if isinstance(term, Add | Mul) and term.has(Fact):
         plain = term.func(*(part for part in term.args if not part.has(Fact)))
         return all(is_nonnegative(part, scope) for part in (plain, *(p for p in term.args if p.has(Fact))))
     if isinstance(term, Expect):
-        by_parts = all(is_nonnegative(term.integrand, inner) for inner in densities.inside(term.binders, scope))
+        by_parts = all(is_nonnegative(term.integrand, inner) for inner in places.inside(term.binders, scope))
     elif isinstance(term, Sum):
         by_parts = is_nonnegative(reading.as_integral(term), scope)
     else:
         by_parts = isinstance(term, Mul) and all(is_nonnegative(factor, scope) for factor in term.args)
-    return by_parts or support.is_nonnegative(reading.number(term, scope), scope.where)
+    return by_parts or signs.is_nonnegative(reading.number(term, scope), scope.where)

@@ -1,24 +1,34 @@
 """The one place where a statement is accepted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from time import process_time
 from typing import Any
 
-from sympy import Basic, Eq, Expr, Lambda, S
-from sympy.core.function import AppliedUndef
+from sympy import Basic, Expr, S
 
-from symgibbs.core import algebra, densities, hypotheses, infinity, optimisers, reading, regularity, shannon, support
+from symgibbs.core import (
+    algebra,
+    aliases,
+    conditions,
+    densities,
+    hypotheses,
+    infinity,
+    optimisers,
+    places,
+    reading,
+    regularity,
+    shannon,
+    signs,
+)
 from symgibbs.core.atoms import Poly, Unsupported, World, as_poly, minus
 from symgibbs.core.certificate import Fact, Lemma, Summand, is_valid
 from symgibbs.core.scope import Ledger, Need, Scope
-from symgibbs.language.binding import leaves, substitute
+from symgibbs.language.binding import substitute
 from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.laws import NamedLaw
-from symgibbs.language.measures import Kernel, KernelAt, Measure
 from symgibbs.language.references import Counting
-from symgibbs.language.spaces import Point, space_of
 from symgibbs.language.statements import Identity, Inequality, Optimum, Statement
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr
 
@@ -48,7 +58,7 @@ class Outcome:
     def regularity(self) -> tuple[Basic, ...]:
         if self.on_finite_alphabets:
             return ()
-        own = regularity.conditions(self.statement, [summand.value for summand in self.certificate])
+        own = regularity.assumed_by(self.statement, [summand.value for summand in self.certificate])
         return regularity.distinct([*own, *(condition for lemma in self.lemmas for condition in lemma.regularity)])
 
 
@@ -67,18 +77,11 @@ def check(statement: Statement, certificate: Sequence[Summand] = (), deadline: f
 def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, unfold: bool) -> Outcome:
     outcome = Outcome(statement, certificate)
     try:
-        statement = without_aliases(statement)
+        statement = aliases.without_aliases(statement)
         for lemma in [summand.term for summand in certificate if isinstance(summand.term, Lemma)]:
             shown = _attempt(lemma.statement(statement.given), lemma.certificate, deadline, unfold)
             if not (shown.holds and lemma.applies_to(statement)):
-                return Outcome(
-                    outcome.statement,
-                    certificate,
-                    shown.closes and not shown.holds,
-                    shown.needs,
-                    shown.hints,
-                    shown.obstacle,
-                )
+                return replace(shown, statement=outcome.statement, certificate=certificate, closes=False)
             outcome.lemmas.append(shown)
             statement = statement.assuming(lemma.claim)
         certificate = [summand for summand in certificate if not isinstance(summand.term, Lemma)]
@@ -94,35 +97,6 @@ def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, un
     return outcome
 
 
-def without_aliases(statement: Any) -> Any:
-    """The statement with its value in place of each measure, kernel or function that a hypothesis defines."""
-    for hypothesis in statement.given:
-        for name, value in (hypothesis.args, hypothesis.args[::-1]) if isinstance(hypothesis, Eq) else ():
-            if (rule := _definition(name, value, statement)) is not None:
-                return without_aliases(
-                    substitute(statement.but(given=[h for h in statement.given if h != hypothesis]), rule)
-                )
-    return statement
-
-
-def _definition(name: Any, value: Basic, statement: Any) -> dict[Any, Basic] | None:
-    if isinstance(name, Measure):
-        key, points = name, []
-    elif isinstance(name, KernelAt) and isinstance(name.kernel, Kernel):
-        key, points = name.kernel, leaves(name.point)
-    elif isinstance(name, AppliedUndef):
-        key, points = name.func, list(name.args)
-        if len({tuple(map(space_of, applied.args)) for applied in statement.atoms(key)}) > 1:
-            return None
-    else:
-        return None
-    generic = len({point for point in points if isinstance(point, Point)}) == len(points)
-    closed = all(symbol in points for symbol in value.free_symbols if isinstance(symbol, Point))
-    if not generic or not closed or value.has(key) or key == getattr(statement, "variable", None):
-        return None
-    return {key: Lambda(tuple(points), value) if points else value}
-
-
 def enter(statement: Any, deadline: float, unfold: bool = False) -> list[Scope]:
     """The scopes in each of which the sides must be compared."""
 
@@ -130,7 +104,7 @@ def enter(statement: Any, deadline: float, unfold: bool = False) -> list[Scope]:
         scope = Scope(World(deadline).everywhere, Ledger(unfold=unfold), {})
         hypotheses.assume_all([*statement.given, *(optimisers.known_ranges(statement) if unfold else ())], scope)
         over = statement.almost_everywhere
-        return [scope] if over is None else densities.inside([over], scope) or [scope]
+        return [scope] if over is None else places.inside([over], scope) or [scope]
 
     scopes = start()
     claim = statement.inequality if isinstance(statement, Optimum) else statement
@@ -170,19 +144,15 @@ def _closes(statement: Any, certificate: Sequence[Summand], scope: Scope) -> boo
     if not all(is_valid(summand, relations, scope) for summand in certificate):
         return False
     if isinstance(statement, Inequality):
-        return support.is_nonnegative(_remainder(statement.larger, statement.smaller, certificate, scope), scope.where)
+        return signs.is_nonnegative(_remainder(statement.larger, statement.smaller, certificate, scope), scope.where)
     if all(summand.vanishes and not summand.converse for summand in certificate):
         if algebra.is_zero(_remainder(statement.lhs, statement.rhs, certificate, scope), scope.where):
             return True
         if not scope.world.bounds:
             return False
-    directions = ((statement.lhs, statement.rhs, False), (statement.rhs, statement.lhs, True))
-    return all(
-        support.is_nonnegative(
-            _remainder(larger, smaller, [s for s in certificate if s.converse == converse], scope), scope.where
-        )
-        for larger, smaller, converse in directions
-    )
+    forward = _remainder(statement.lhs, statement.rhs, [s for s in certificate if not s.converse], scope)
+    backward = _remainder(statement.rhs, statement.lhs, [s for s in certificate if s.converse], scope)
+    return signs.is_nonnegative(forward, scope.where) and signs.is_nonnegative(backward, scope.where)
 
 
 def _remainder(larger: Expr, smaller: Expr, certificate: Sequence[Summand], scope: Scope) -> Poly:
@@ -191,15 +161,12 @@ def _remainder(larger: Expr, smaller: Expr, certificate: Sequence[Summand], scop
 
 
 def equal_measures(first: MeasureExpr, second: MeasureExpr, scope: Scope) -> bool:
-    """Their densities agree."""
-    differences = [
-        (
-            minus(as_poly(densities.density(first, point, inner)), as_poly(densities.density(second, point, inner))),
-            inner,
-        )
-        for point, inner in densities.points(first + second, scope)
-    ]
-    return all(algebra.is_zero(difference, inner.where) for difference, inner in differences)
+    """Their densities agree. Every point is read, so that every need is recorded."""
+    agreements = []
+    for point, inner in places.points(first + second, scope):
+        one, other = (as_poly(densities.density(measure, point, inner)) for measure in (first, second))
+        agreements.append(algebra.is_zero(minus(one, other), inner.where))
+    return all(agreements)
 
 
 def _is_only_optimiser(optimum: Optimum, certificate: Sequence[Summand], scope: Scope) -> bool:
@@ -207,16 +174,16 @@ def _is_only_optimiser(optimum: Optimum, certificate: Sequence[Summand], scope: 
     world, variable = scope.world, optimum.variable
     others = optimum.but(given=[h for h in optimum.given if variable not in h.free_symbols])
     feasible = [
-        reading.unit_mass(optimum.at),
+        conditions.unit_mass(optimum.at),
         *(substitute(h, {variable: optimum.at}) for h in optimum.given if h not in others.given),
     ]
     for inner in enter(Identity(0, 0, others.given, optimum.almost_everywhere), world.deadline):
         reading.number(optimum.inequality.rhs, inner)
-        if not all(reading.holds(condition, inner) for condition in feasible):
+        if not all(conditions.holds(condition, inner) for condition in feasible):
             return False
         scope.ledger.missing += inner.ledger.missing
     return any(
-        support.is_positive(reading.number(weight, scope), scope.where)
+        signs.is_positive(reading.number(weight, scope), scope.where)
         and any(first == variable and equal_measures(second, optimum.at, scope) for first, second in (pair, pair[::-1]))
         for weight, term, _ in certificate
         if isinstance(term, Fact) and (pair := term.zero_only_if)

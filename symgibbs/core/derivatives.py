@@ -2,14 +2,8 @@
 
 from symgibbs.core import algebra, integration, renaming, support
 from symgibbs.core.atoms import (
-    ABS,
-    EXP,
-    FUNCTION,
-    INTEGRAL,
-    LOG,
-    PRODUCT,
-    SUM,
     Atom,
+    Kind,
     Leaf,
     Poly,
     Unsupported,
@@ -23,7 +17,7 @@ from symgibbs.core.atoms import (
     single,
     times,
     without,
-)  # fmt: skip
+)
 
 
 def differentiate(poly: Poly, parameter: Atom, where: Where) -> Poly:
@@ -50,27 +44,29 @@ def _require_nonzero(atom: Atom, where: Where) -> None:
 def _of_atom(atom: Atom, parameter: Atom, where: Where) -> Poly:
     if atom == parameter:
         return {(): 1}
-    if atom.kind in (SUM, EXP):
-        return scaled(differentiate(dict(atom.body), parameter, where), 1, ((atom, 1),) if atom.kind == EXP else ())
-    if atom.kind in (LOG, ABS):
+    if atom.kind in (Kind.SUM, Kind.EXP):
+        return scaled(
+            differentiate(dict(atom.body), parameter, where), 1, ((atom, 1),) if atom.kind == Kind.EXP else ()
+        )
+    if atom.kind in (Kind.LOG, Kind.ABS):
         inner = atom.parts[0]
         _require_nonzero(inner, where)
         relative = scaled(_of_atom(inner, parameter, where), 1, ((inner, -1),))
-        return relative if atom.kind == LOG else scaled(relative, 1, ((atom, 1),))
-    if atom.kind == PRODUCT:
+        return relative if atom.kind == Kind.LOG else scaled(relative, 1, ((atom, 1),))
+    if atom.kind == Kind.PRODUCT:
         _require_nonzero(atom, where)
         return scaled(
             differentiate(algebra.log((1, ((atom, 1),)), where), parameter, where.given([atom])), 1, ((atom, 1),)
         )
-    if atom.kind == INTEGRAL:
+    if atom.kind == Kind.INTEGRAL:
         variables, body = integration.opened(atom, where)
         return integration.integrate(variables, differentiate(as_poly(body), parameter, where), where)
-    if atom.kind != FUNCTION or not getattr(atom.label.name, "is_Function", False):
+    if atom.kind != Kind.FUNCTION or not getattr(atom.label.name, "is_Function", False):
         raise Unsupported("a derivative is taken in a parameter of an abstract kernel, a generator or a named law")
     total: Poly = {}
     for position, argument in enumerate(atom.parts):
         if parameter in argument.free:
             label = Leaf(atom.label.name, partials=tuple(sorted((*atom.label.partials, position))))
             inner_slope = differentiate(renaming.as_number(argument), parameter, where)
-            accumulate(total, times(inner_slope, single(where.world.atom(FUNCTION, label, atom.parts))))
+            accumulate(total, times(inner_slope, single(where.world.atom(Kind.FUNCTION, label, atom.parts))))
     return total

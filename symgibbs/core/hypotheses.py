@@ -8,20 +8,8 @@ from sympy import Abs, Basic, Eq, Gt, Le, Lt, Ne, Symbol, exp, log, oo
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
-from symgibbs.core import algebra, densities, reading, support
-from symgibbs.core.atoms import (
-    INTEGRAL,
-    SYMBOL,
-    Atom,
-    Bound,
-    Poly,
-    Rule,
-    Unsupported,
-    atoms_of,
-    minus,
-    scaled,
-    single,
-)  # fmt: skip
+from symgibbs.core import algebra, conditions, places, quotients, reading, signs, support
+from symgibbs.core.atoms import Atom, Bound, Kind, Poly, Rule, Unsupported, atoms_of, minus, scaled, single
 from symgibbs.core.scope import AlmostEverywhere, Scope, is_free_point
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import fresh_point
@@ -68,7 +56,7 @@ def assume_all(given: Iterable[Basic], scope: Scope) -> None:
         unread = [hypothesis for hypothesis in pending if not _try_to_assume(hypothesis, scope)]
         pending = unread if len(unread) < len(pending) else []
     for bound in list(scope.world.bounds):
-        if not bound.premises and (support.is_nonnegative if bound.strict else support.is_positive)(
+        if not bound.premises and (signs.is_nonnegative if bound.strict else signs.is_positive)(
             scaled(bound.gap, -1), scope.where
         ):
             raise _contradiction(given)
@@ -81,16 +69,12 @@ def _contradiction(given: Iterable[Basic]) -> InvalidInput:
 def _try_to_assume(hypothesis: Any, scope: Scope) -> bool:
     points = sorted((symbol for symbol in hypothesis.free_symbols if isinstance(symbol, Point)), key=str)
     for symbol in points:
-        point, scope = scope.new_point(densities.sort_of(symbol.space, scope))
+        point, scope = scope.new_point(places.sort_of(symbol.space, scope))
         scope = scope.bind(symbol, point)._replace(quantified=scope.quantified | point.variables)
-    ledger = scope.ledger
+    scope, ledger = scope._replace(premises=[]), scope.ledger
     hypothesis, *binders = hypothesis.args if isinstance(hypothesis, AlmostEverywhere) else [hypothesis]
     try:
-        learned = [
-            fact
-            for inner in densities.inside(binders, scope)
-            for fact in _learn(hypothesis, inner._replace(premises=[]))
-        ]
+        learned = [fact for inner in places.inside(binders, scope) for fact in _learn(hypothesis, inner)]
     except Unsupported:
         return False
     finally:
@@ -110,7 +94,7 @@ def _try_to_assume(hypothesis: Any, scope: Scope) -> bool:
 
 def continuity_rules(condition: AbsolutelyContinuous, scope: Scope, fixed: frozenset[Atom] = frozenset()) -> list[Rule]:
     rules = []
-    for p, q, inner in densities.compared(condition.measure, condition.reference, scope):
+    for p, q, inner in quotients.compared(condition.measure, condition.reference, scope):
         premises = inner.where.facts.union(atoms_of(p[1]), scope.premises or ())
         if p[0] and not q[0] and not premises:
             raise _contradiction([condition])
@@ -125,11 +109,11 @@ def _learn(hypothesis: Any, scope: Scope) -> list[Any]:
         return continuity_rules(hypothesis, scope)
     if not isinstance(hypothesis, Relational) or isinstance(hypothesis.lhs, MeasureExpr):
         reading.unsupported(hypothesis)
-    gap = reading.number(reading.gap(hypothesis), scope)
+    gap = conditions.difference(hypothesis, scope)
     if scope.premises and scope.ledger.missing:  # it is defined, perhaps, at the places of which it speaks
         scope.ledger.missing.clear()
         scope.ledger.cache.clear()
-        gap = reading.number(reading.gap(hypothesis), scope.given(scope.premises))
+        gap = conditions.difference(hypothesis, scope.given(scope.premises))
     premises, strict = scope.where.facts.union(scope.premises or ()), isinstance(hypothesis, Lt | Gt | Ne)
     where = scope.where.given(premises)
     variables = scope.quantified.union(*(point.variables for point in scope.points.values()))
@@ -137,7 +121,11 @@ def _learn(hypothesis: Any, scope: Scope) -> list[Any]:
     if strict and not coefficient and not premises and not scope.ledger.missing:
         raise _contradiction([hypothesis])
     sides = () if isinstance(hypothesis, Ne) else (1, -1) if isinstance(hypothesis, Eq) else (1,)
-    bounds = [Bound(variables, premises, scaled(algebra.tidy(gap, where), side), strict) for side in sides]
+    forms = [algebra.tidy(gap, where)]
+    common, cleared = algebra.clear_denominators(gap, where)
+    if len(gap) > 1 and common and signs.is_positive({common: 1}, where):
+        forms.append(cleared)
+    bounds = [Bound(variables, premises, scaled(form, side), strict) for form in forms for side in sides]
     return [*bounds, *([Rule(variables, premises, frozenset(atoms_of(monomial)))] if strict else [])]
 
 
@@ -149,15 +137,15 @@ def _solve(zero: Poly, scope: Scope) -> None:
         if (
             atom is None
             or exponent != 1
-            or atom.kind not in (SYMBOL, INTEGRAL)
-            or (atom.kind == SYMBOL and not isinstance(atom.label.name, Symbol))
+            or atom.kind not in (Kind.SYMBOL, Kind.INTEGRAL)
+            or (atom.kind == Kind.SYMBOL and not isinstance(atom.label.name, Symbol))
         ):
             continue
         value = minus(single(atom), scaled(zero, 1 / Fraction(coefficient)))
-        if atom.kind == INTEGRAL and any(value_term for value_term in value):
+        if atom.kind == Kind.INTEGRAL and any(value_term for value_term in value):
             continue  # other equations between integrals are used through certificates
         if not any(atom == other or atom in other.free for term in value for other, _ in term):
-            if sign := support.sign(atom, scope.where):
+            if sign := signs.sign(atom, scope.where):
                 world.assume(Bound(frozenset(), frozenset(), scaled(value, sign), support.nonzero(atom, scope.where)))
             world.values[atom] = value
             for key in [key for key in world.memo if isinstance(key, tuple) and isinstance(key[0], Atom)]:

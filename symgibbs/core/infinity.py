@@ -5,7 +5,7 @@ from typing import Any
 
 from sympy import Add, Expr, Mul, Or, S
 
-from symgibbs.core import densities, hypotheses, reading, support
+from symgibbs.core import conditions, hypotheses, places, reading, signs
 from symgibbs.core.scope import Scope
 from symgibbs.language.binding import Over
 from symgibbs.language.derived import Functional
@@ -16,7 +16,7 @@ Unbounded = tuple[InfiniteUnless, tuple[Over, ...]]
 
 
 def assume_finite(larger: Expr, smaller: Expr, scope: Scope, new_scope: Callable[[], Scope]) -> bool:
-    """Assume that the terms that could make larger − smaller +∞ are finite, if it is defined and never −∞ without that."""
+    """Assume that the terms that could make larger − smaller +∞ are finite, if nothing else can go wrong."""
     found: list[Unbounded] = []
     alone = new_scope()
     for side, sign in ((larger, 1), (smaller, -1)):
@@ -44,13 +44,13 @@ def _finite_part(expr: Any, sign: int, binders: tuple[Over, ...], found: list[Un
         ]
         others, weight = [f for f in expr.args if f not in scalars], Mul(*scalars)
         for own in (1, -1) if len(others) == 1 else ():
-            if support.is_positive(reading.number(own * weight, scope), scope.where):
+            if signs.is_positive(reading.number(own * weight, scope), scope.where):
                 return weight * _finite_part(others[0], sign * own, binders, found, scope)
     if isinstance(expr, Expect):
         return Expect(_finite_part(expr.integrand, sign, (*expr.binders, *binders), found, scope), *expr.binders)
     if isinstance(expr, Functional) and all(not c.free_symbols & _bound(binders) for c in expr.requirements):
         for condition in expr.requirements:
-            reading.require(condition, scope)
+            conditions.require(condition, scope)
         return _finite_part(expr.definition, sign, binders, found, scope)
     if isinstance(expr, InfiniteUnless) and sign > 0 and _continuity(expr, scope) is not None:
         found.append((expr, binders))
@@ -68,14 +68,14 @@ def _continuity(term: InfiniteUnless, scope: Scope) -> AbsolutelyContinuous | No
     needed = [
         c
         for c in options
-        if not (c.is_Relational and not c.free_symbols & set(scope.points) and reading.holds(c.negated, scope))
+        if not (c.is_Relational and not c.free_symbols & set(scope.points) and conditions.holds(c.negated, scope))
     ]
     return needed[0] if len(needed) == 1 and isinstance(needed[0], AbsolutelyContinuous) else None
 
 
 def _assume(term: InfiniteUnless, binders: tuple[Over, ...], scope: Scope) -> None:
     fixed = frozenset().union(*(point.variables for point in scope.points.values()))
-    for inner in densities.inside(binders, scope):
+    for inner in places.inside(binders, scope):
         condition = _continuity(term, inner)
         for rule in [] if condition is None else hypotheses.continuity_rules(condition, inner, fixed):
             scope.world.assume(rule)

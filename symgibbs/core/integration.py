@@ -4,14 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from symgibbs.core import algebra, renaming, samples
 from symgibbs.core.atoms import (
-    DELTA,
-    DENSITY,
-    EXP,
-    INTEGRAL,
-    KRONECKER,
-    PRODUCT,
-    VARIABLE,
     Atom,
+    Kind,
     Monomial,
     Poly,
     Term,
@@ -29,7 +23,7 @@ from symgibbs.core.atoms import (
     single,
     times,
     without,
-)  # fmt: skip
+)
 
 Variables = frozenset[Atom]
 Step = tuple[Variables, Poly] | None
@@ -52,7 +46,7 @@ def integrate(variables: Iterable[Atom], poly: Poly, where: Where) -> Poly:
 
 
 def is_index(point: Atom) -> bool:
-    return point.kind == VARIABLE and point.label[1] is not None and point.label[1][0] == "index"
+    return point.kind == Kind.VARIABLE and point.label[1] is not None and point.label[1][0] == "index"
 
 
 def opened(atom: Atom, where: Where, taken: Variables = frozenset()) -> tuple[list[Atom], Term]:
@@ -68,7 +62,7 @@ def opened(atom: Atom, where: Where, taken: Variables = frozenset()) -> tuple[li
 def _unfold(bound: Variables, monomial: Monomial, where: Where) -> Step:
     """Fubini: an inner integral joins the network."""
     for atom, exponent in monomial:
-        if atom.kind == INTEGRAL and is_natural(exponent) and not bound.isdisjoint(atom.free):
+        if atom.kind == Kind.INTEGRAL and is_natural(exponent) and not bound.isdisjoint(atom.free):
             variables, body = opened(atom, where, bound.union(*[other.variables for other, _ in monomial]))
             rest = merge(without(monomial, atom), ((atom, exponent - 1),) if exponent > 1 else ())
             return bound.union(variables), scaled(as_poly(body), 1, rest)
@@ -77,7 +71,7 @@ def _unfold(bound: Variables, monomial: Monomial, where: Where) -> Step:
 
 def drawn_by(atom: Atom, bound: Variables) -> list[Atom]:
     """The bound variables of which `atom` is a density, if its point holds nothing else."""
-    drawn = leaves(atom.parts[0]) if atom.kind == DENSITY else []
+    drawn = leaves(atom.parts[0]) if atom.kind == Kind.DENSITY else []
     distinct = bound.issuperset(drawn) and len(set(drawn)) == len(drawn)
     return drawn if distinct and all(parameter.free.isdisjoint(drawn) for parameter in atom.parts[1:]) else []
 
@@ -95,12 +89,13 @@ def _marginalise(bound: Variables, monomial: Monomial, where: Where) -> Step:
 def _fold(bound: Variables, monomial: Monomial, where: Where) -> Step:
     """A part of the network cancels against the same integral in a denominator or under a root."""
     for atom, exponent in monomial:
-        if atom.kind == INTEGRAL and not is_natural(exponent) and not bound.isdisjoint(atom.free):
+        if atom.kind == Kind.INTEGRAL and not is_natural(exponent) and not bound.isdisjoint(atom.free):
             for variables, part in _components(bound - atom.free, monomial):
                 alike = len(variables) == len(atom.parts) and len(part) == len(atom.body[0][0])
                 if (
                     alike
-                    and (folded := renaming.bind(INTEGRAL, variables, part, where.world)).keys() == single(atom).keys()
+                    and (folded := renaming.bind(Kind.INTEGRAL, variables, part, where.world)).keys()
+                    == single(atom).keys()
                 ):
                     return bound - variables, scaled(folded, 1, without(monomial, *atoms_of(part)))
     return None
@@ -109,9 +104,13 @@ def _fold(bound: Variables, monomial: Monomial, where: Where) -> Step:
 def _sift(bound: Variables, monomial: Monomial, where: Where) -> Step:
     """∫ δ(v, t) f(v) dv = f(t)."""
     for atom, _ in monomial:
-        if atom.kind in (DELTA, KRONECKER):
+        if atom.kind in (Kind.DELTA, Kind.KRONECKER):
             for variable, value in (atom.parts, atom.parts[::-1]):
-                if variable in bound and variable not in value.free and is_index(variable) == (atom.kind == KRONECKER):
+                if (
+                    variable in bound
+                    and variable not in value.free
+                    and is_index(variable) == (atom.kind == Kind.KRONECKER)
+                ):
                     return bound - {variable}, renaming.substitute(
                         {without(monomial, atom): 1}, {variable: value}, where.world
                     )
@@ -135,7 +134,7 @@ def close(bound: Variables, monomial: Monomial, world: World) -> Poly:
     result: Poly = {tuple([item for item in monomial if bound.isdisjoint(item[0].free)]): 1}
     for variables, part in _components(bound, monomial):
         if part:
-            value = renaming.bind(INTEGRAL, variables, part, world)
+            value = renaming.bind(Kind.INTEGRAL, variables, part, world)
             for ((atom, _),), coefficient in value.items():
                 value = scaled(world.values.get(atom, single(atom)), coefficient)
         elif is_index(min(variables)):
@@ -157,9 +156,9 @@ def product(index: Atom, term: Term, where: Where) -> Poly:
     fixed = tuple(item for item in monomial if index not in item[0].free)
     result = algebra.power((coefficient, fixed), size_of(index), where)
     for atom, exponent in without(monomial, *atoms_of(fixed)):
-        if atom.kind == EXP:
+        if atom.kind == Kind.EXP:
             each = algebra.exp(integrate([index], scaled(dict(atom.body), exponent), where), where)
         else:
-            each = {raised(m, exponent): 1 for m in renaming.bind(PRODUCT, [index], ((atom, 1),), where.world)}
+            each = {raised(m, exponent): 1 for m in renaming.bind(Kind.PRODUCT, [index], ((atom, 1),), where.world)}
         result = times(result, each)
     return result

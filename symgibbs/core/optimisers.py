@@ -9,8 +9,8 @@ from typing import Any
 
 from sympy import Basic, Derivative, Dummy, Eq, Expr, Ge, Gt, Lambda, Le, Lt, Max, Subs, Symbol, limit, log, oo, solve
 
-from symgibbs.core import algebra, densities, reading, support
-from symgibbs.core.atoms import FUNCTION, ONE, Leaf, Poly, minus, raised, scaled, single
+from symgibbs.core import algebra, conditions, densities, places, reading, signs
+from symgibbs.core.atoms import ONE, Kind, Leaf, Poly, minus, raised, scaled, single
 from symgibbs.core.scope import AlmostEverywhere, Scope
 from symgibbs.language.binding import apply, with_distinct_binders
 from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser, GeneratorAt, Slope
@@ -26,7 +26,7 @@ def number(expr: Any, scope: Scope) -> Poly:
         _require_strictly_convex(expr.generator, scope)
     match expr:
         case GeneratorAt():
-            reading.require(Ge(expr.argument, 0, evaluate=False), scope)
+            conditions.require(Ge(expr.argument, 0, evaluate=False), scope)
             at_one = algebra.is_zero(minus(reading.number(expr.argument, scope), ONE), scope.where)
             return {} if at_one else reading.function(Leaf(expr.generator), [expr.argument], scope)
         case FNormaliser():
@@ -40,7 +40,7 @@ def number(expr: Any, scope: Scope) -> Poly:
 
 
 def _require_strictly_convex(f: Lambda, scope: Scope) -> None:
-    if not reading.holds(Gt(Derivative(apply(f, _POSITIVE), (_POSITIVE, 2)), 0, evaluate=False), scope):
+    if not conditions.holds(Gt(Derivative(apply(f, _POSITIVE), (_POSITIVE, 2)), 0, evaluate=False), scope):
         reading.unsupported(f"{f} as a generator, since it is not shown to be strictly convex")
 
 
@@ -50,9 +50,9 @@ def require_posed(optimiser: FGibbs, scope: Scope) -> None:
     if isinstance(optimiser.generator, Lambda):
         _require_strictly_convex(optimiser.generator, scope)
     reading.number(lam, scope)
-    for _, _, inner in densities.draws(over, scope):
+    for _, _, inner in places.draws(over, scope):
         reading.number(cost, inner)
-    reading.require(Gt(mass(over.measure), 0, evaluate=False), scope)
+    conditions.require(Gt(mass(over.measure), 0, evaluate=False), scope)
 
 
 @lru_cache(maxsize=64)
@@ -72,7 +72,7 @@ def is_explicit(f: Any, scope: Scope) -> bool:
         return False
     before = len(scope.ledger.missing)
     round_trip = apply(found[0], apply(f, _POSITIVE).diff(_POSITIVE))
-    inverts = reading.holds(Eq(round_trip, _POSITIVE, evaluate=False), scope) and len(scope.ledger.missing) == before
+    inverts = conditions.holds(Eq(round_trip, _POSITIVE, evaluate=False), scope) and len(scope.ledger.missing) == before
     del scope.ledger.missing[before:]
     return inverts
 
@@ -105,7 +105,7 @@ def _slope(expr: Slope, scope: Scope) -> Poly:
         expr.generator,
         ratio.reference,
     ):
-        reading.require(Gt(ratio, 0, evaluate=False), scope)
+        conditions.require(Gt(ratio, 0, evaluate=False), scope)
         if isinstance(expr.generator, Lambda):
             return reading.number(
                 Subs(Derivative(apply(expr.generator, _POSITIVE), _POSITIVE), _POSITIVE, ratio), scope
@@ -122,7 +122,7 @@ def _conjugate_slope(expr: ConjugateSlope, scope: Scope) -> Poly:
     if (scope.ledger.unfold or not expr.has(FNormaliser)) and is_explicit(expr.generator, scope):
         inverse, least, greatest = _inverse_slope(expr.generator)  # type: ignore[misc]
         if greatest != oo:
-            reading.require(Lt(expr.argument, greatest, evaluate=False), scope)
+            conditions.require(Lt(expr.argument, greatest, evaluate=False), scope)
         return reading.number(
             apply(inverse, expr.argument if least == -oo else Max(expr.argument, least, evaluate=False)), scope
         )
@@ -133,7 +133,7 @@ def _conjugate_slope(expr: ConjugateSlope, scope: Scope) -> Poly:
         for point in points if optimiser.generator == expr.generator else ():
             if algebra.is_zero(minus(reading.number(optimiser.slope_at(point), scope), slope), scope.where):
                 return reading.number(RN(optimiser, optimiser.over.measure, point), scope)
-    known = [atom for atom in scope.world.all_of(FUNCTION) if atom.label.name == (Slope, expr.generator)]
-    if not any(support.is_nonnegative(minus(single(atom), slope), scope.where) for atom in known if not atom.variables):
+    known = [atom for atom in scope.world.all_of(Kind.FUNCTION) if atom.label.name == (Slope, expr.generator)]
+    if not any(signs.is_nonnegative(minus(single(atom), slope), scope.where) for atom in known if not atom.variables):
         scope.need(Le(expr.argument, Slope(expr.generator, Symbol("T", positive=True)), evaluate=False))
     return reading.function(Leaf((ConjugateSlope, expr.generator), sign=1), [expr.argument], scope)

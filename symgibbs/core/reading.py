@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NoReturn
 
 import sympy
@@ -10,16 +11,13 @@ from sympy import (
     Add,
     Basic,
     Derivative,
-    Eq,
     Expr,
     Ge,
     Gt,
-    Le,
     Max,
     Min,
     Mul,
     Ne,
-    Or,
     Pow,
     S,
     Subs,
@@ -28,20 +26,27 @@ from sympy import (
     Tuple,
     exp,
     log,
-)  # fmt: skip
+)
 from sympy.core.function import AppliedUndef
-from sympy.core.relational import Relational
 
-from symgibbs.core import algebra, densities, derivatives, integration, optimisers, renaming, support
+from symgibbs.core import (
+    algebra,
+    conditions,
+    densities,
+    derivatives,
+    integration,
+    optimisers,
+    places,
+    quotients,
+    renaming,
+    signs,
+    support,
+)
 from symgibbs.core.atoms import (
-    FUNCTION,
     ONE,
-    SYMBOL,
-    TUPLE,
-    VALUE,
-    VARIABLE,
     Atom,
     Bound,
+    Kind,
     Leaf,
     Poly,
     Term,
@@ -57,16 +62,15 @@ from symgibbs.core.atoms import (
     single,
     times,
     whole,
-)  # fmt: skip
-from symgibbs.core.scope import AlmostEverywhere, Need, Scope
+)
+from symgibbs.core.scope import Need, Scope
 from symgibbs.language.binding import Over, fresh, leaves, substitute
 from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import RN, Expect, InfiniteUnless
 from symgibbs.language.measures import Dirac
-from symgibbs.language.moments import mass
 from symgibbs.language.references import Indices
 from symgibbs.language.spaces import Coordinate, Point, SampleSpace, SpaceExpr, space_of
-from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, Quantity
+from symgibbs.language.terms import AbsolutelyContinuous, Quantity
 
 # Functions of which nothing is used but that they are defined: everywhere, or for positive arguments.
 TOTAL = (sympy.sin, sympy.cos, sympy.atan, sympy.erf, sympy.erfc, sympy.sign, sympy.floor, sympy.ceiling)
@@ -110,11 +114,10 @@ def number(expr: Any, scope: Scope) -> Poly:
             return as_poly(algebra.magnitude(factored(expr.args[0], scope), scope.where))
         case Max() | Min():
             first, second = expr.args[0], expr.func(*expr.args[1:])
-            return number(
-                (first + second + (1 if isinstance(expr, Max) else -1) * Abs(first - second, evaluate=False)) / 2, scope
-            )
+            spread = Abs(first - second, evaluate=False) * (1 if isinstance(expr, Max) else -1)
+            return scaled(total(number(part, scope) for part in (first, second, spread)), Fraction(1, 2))
         case Sum():
-            return _sum(expr, scope)
+            return number(as_integral(expr), scope)
         case Derivative() | Subs():
             return _derivative(expr, scope) if isinstance(expr, Derivative) else _at_value(expr, scope)
         case AppliedUndef():
@@ -123,12 +126,12 @@ def number(expr: Any, scope: Scope) -> Poly:
     if expr is S.Exp1:
         return algebra.exp(ONE, scope.where)
     if isinstance(expr, sympy.NumberSymbol):
-        return single(scope.world.atom(SYMBOL, _declared(expr, expr)))
+        return single(scope.world.atom(Kind.SYMBOL, _declared(expr, expr)))
     if isinstance(expr, AS_EXPONENTIALS):
         return number(expr.rewrite(exp, deep=False), scope)
     if isinstance(expr, ON_POSITIVES):
         for argument in expr.args:
-            require(Gt(argument, 0, evaluate=False), scope)
+            conditions.require(Gt(argument, 0, evaluate=False), scope)
         positive = not isinstance(expr, sympy.loggamma)
         return function(Leaf(expr.func.__name__, int(positive), positive), expr.args, scope)
     return function(Leaf(expr.func.__name__), expr.args, scope) if isinstance(expr, TOTAL) else unsupported(expr)
@@ -139,7 +142,7 @@ def factored(expr: Expr, scope: Scope) -> Term:
 
 
 def function(label: Leaf, arguments: Iterable[Basic], scope: Scope) -> Poly:
-    return single(scope.world.atom(FUNCTION, label, tuple(point(argument, scope) for argument in arguments)))
+    return single(scope.world.atom(Kind.FUNCTION, label, tuple(point(argument, scope) for argument in arguments)))
 
 
 def _declared(name: Any, expr: Expr) -> Leaf:
@@ -157,22 +160,18 @@ def _domain(argument: Basic, scope: Scope) -> Any:
 def point(expr: Any, scope: Scope) -> Atom:
     world = scope.world
     if isinstance(expr, Tuple):
-        return world.atom(TUPLE, parts=tuple(point(part, scope) for part in expr))
+        return world.atom(Kind.TUPLE, parts=tuple(point(part, scope) for part in expr))
     if isinstance(expr, Symbol) and expr in scope.points:
         return scope.points[expr]
     if isinstance(expr, Point):
         names = (("free", expr, k) for k in range(10**6))
-        sort = densities.sort_of(expr.space, scope)
-        return renaming.new_point(sort, lambda own: world.atom(VARIABLE, (next(names), own)), world)
+        sort = places.sort_of(expr.space, scope)
+        return renaming.new_point(sort, lambda own: world.atom(Kind.VARIABLE, (next(names), own)), world)
     if isinstance(expr, Symbol):
-        atom = world.atom(SYMBOL, _declared(expr, expr))
+        atom = world.atom(Kind.SYMBOL, _declared(expr, expr))
         if expr.is_integer and expr.is_positive:
             world.assume(Bound(frozenset(), frozenset(), minus(single(atom), ONE), False))
-        return (
-            renaming.as_point(world.values[atom], scope.where)
-            if atom in world.values
-            else world.atom(VALUE, body=single(atom))
-        )
+        return renaming.as_point(world.values.get(atom, single(atom)), scope.where)
     if isinstance(expr, Coordinate):
         return _coordinate(expr, scope)
     return renaming.as_point(number(expr, scope), scope.where)
@@ -180,44 +179,49 @@ def point(expr: Any, scope: Scope) -> Atom:
 
 def _coordinate(expr: Coordinate, scope: Scope) -> Atom:
     sample, index = point(expr.point, scope), point(expr.index, scope)
-    position = as_constant(dict(index.body)) if index.kind == VALUE else None
-    if sample.kind == TUPLE and position in range(1, len(sample.parts) + 1):
+    position = as_constant(dict(index.body)) if index.kind == Kind.VALUE else None
+    if sample.kind == Kind.TUPLE and position in range(1, len(sample.parts) + 1):
         return sample.parts[int(position or 0) - 1]
     space: SpaceExpr | None = space_of(expr.point)
-    if sample.kind == TUPLE or not isinstance(space, SampleSpace):
+    if sample.kind == Kind.TUPLE or not isinstance(space, SampleSpace):
         unsupported(f"the coordinate {expr}")
-    if index.kind == VALUE and not index.variables and (expr.index.is_integer or position in range(10**6)):
+    if index.kind == Kind.VALUE and not index.variables and (expr.index.is_integer or position in range(10**6)):
         for gap in (expr.index - 1, space.size - expr.index):
-            if not support.is_nonnegative(number(gap, scope), scope.where):
+            if not signs.is_nonnegative(number(gap, scope), scope.where):
                 scope.need(Ge(gap, 0, evaluate=False))
-    elif not integration.is_index(index) or index.label[1][1] != densities.size_atom(space.size, scope):
+    elif not integration.is_index(index) or index.label[1][1] != places.size_atom(space.size, scope):
         unsupported(f"the index of {expr}, which is not known to be one of 1, ..., {space.size}")
-    return renaming.coordinate(sample, index, densities.sort_of(space.base, scope), scope.world)
+    return renaming.coordinate(sample, index, places.sort_of(space.base, scope), scope.world)
 
 
 def _product(factors: tuple[Expr, ...], scope: Scope) -> Poly:
-    """0·log 0 = 0, so the argument of a logarithm may vanish where the other factors do."""
-    logarithms = [
-        f
-        for f in factors
-        if isinstance(f.as_base_exp()[0], log) and f.as_base_exp()[1].is_Integer and f.as_base_exp()[1] > 0
-    ]
-    result = ONE
-    for factor in factors:
-        if factor not in logarithms:
-            result = times(result, number(factor, scope))
-    alive = scope.given(atoms_of(algebra.factor(result, scope.where)[1])) if logarithms else scope
-    for logarithm, exponent in (factor.as_base_exp() for factor in logarithms):
-        value = _log(logarithm.args[0], scope, alive if result else None)
-        for _ in range(exponent):
-            result = times(result, value)
+    """0·∞ = 0, so a logarithm or a divergence need be finite only where the other factors are not zero."""
+    unbounded = [factor for factor in factors if _may_be_infinite(factor)]
+    result = reduce(times, (number(factor, scope) for factor in factors if factor not in unbounded), ONE)
+    alive = scope.given(atoms_of(algebra.factor(result, scope.where)[1])) if unbounded else scope
+    for base, exponent in (factor.as_base_exp() for factor in unbounded):
+        if isinstance(base, log):
+            value = _log(base.args[0], scope, alive)
+        else:
+            list(
+                quotients.compared(base.definition.condition.measure, base.definition.condition.reference, scope)
+            )  # the measures must exist all the same
+            value = number(base, alive)
+        result = reduce(times, [value] * exponent, result)
     return result
 
 
-def _log(argument: Expr, scope: Scope, alive: Scope | None) -> Poly:
+def _may_be_infinite(factor: Expr) -> bool:
+    base, exponent = factor.as_base_exp()
+    definition = base.definition if isinstance(base, Functional) and not base.requirements else None
+    is_divergence = isinstance(definition, InfiniteUnless) and isinstance(definition.condition, AbsolutelyContinuous)
+    return (is_divergence or isinstance(base, log)) and exponent in range(1, 9)
+
+
+def _log(argument: Expr, scope: Scope, alive: Scope) -> Poly:
     """The logarithm must be defined on `scope`, and finite on `alive`."""
     term = factored(argument, scope)
-    if support.term_sign(term, scope.where) <= 0 or (alive and not support.nonzero_term(term, alive.where)):
+    if signs.term_sign(term, scope.where) <= 0 or not support.nonzero_term(term, alive.where):
         scope.need(Gt(argument, 0, evaluate=False))
     return algebra.log(term, scope.where.given(atoms_of(term[1]))) if term[0] else {}
 
@@ -225,8 +229,8 @@ def _log(argument: Expr, scope: Scope, alive: Scope | None) -> Poly:
 def _power(base: Expr, exponent: Expr, scope: Scope) -> Poly:
     term, order = factored(base, scope), algebra.tidy(number(exponent, scope), scope.where)
     fixed = as_constant(order)
-    signed = (fixed is not None and fixed.denominator == 1) or support.term_sign(term, scope.where) > 0
-    may_vanish = fixed > 0 if fixed is not None else support.is_positive(order, scope.where)
+    signed = (fixed is not None and fixed.denominator == 1) or signs.term_sign(term, scope.where) > 0
+    may_vanish = fixed > 0 if fixed is not None else signs.is_positive(order, scope.where)
     if not (signed and (may_vanish or support.nonzero_term(term, scope.where))):
         scope.need((Ge if may_vanish else Ne if signed else Gt)(base, 0, evaluate=False))
     return algebra.power(term, order, scope.where)
@@ -238,44 +242,37 @@ def as_integral(expr: Sum) -> Expr:
     body, size = Sum(expr.function, *inner) if inner else expr.function, last - first + 1
     if not (size.is_integer and size.is_positive and first.is_integer):
         unsupported(f"a sum from {first} to {last}, which may be empty or infinite")
-    shifted = fresh(index, size.free_symbols | first.free_symbols)
+    shifted = fresh(index, size.free_symbols | first.free_symbols | (body.free_symbols - {index}))
     return Expect(substitute(body, {index: shifted + first - 1}), (shifted, Indices(size)))
-
-
-def _sum(expr: Sum, scope: Scope) -> Poly:
-    return number(as_integral(expr), scope)
 
 
 def _derivative(expr: Derivative, scope: Scope) -> Poly:
     value = number(expr.expr, scope)
     for symbol, order in expr.variable_count:
-        if not isinstance(symbol, Symbol) or not order.is_Integer:
-            unsupported(f"a derivative in {symbol}")
-        (atom, *others) = point(symbol, scope).free or [None]
-        closed_range = symbol.is_integer or (
-            atom is not None and atom.kind == SYMBOL and atom.label.sign and not atom.label.nonzero
-        )
-        if (
-            atom is None
-            or others
-            or atom.kind != SYMBOL
-            or number(symbol, scope) != single(atom)
-            or closed_range
-            or atom.label.name in scope.ledger.pinned
-        ):
+        parameter = _open_parameter(symbol, scope) if isinstance(symbol, Symbol) and order.is_Integer else None
+        if parameter is None:
             unsupported(f"a derivative in {symbol}, which may not be free to move both ways")
         for _ in range(order):
-            value = derivatives.differentiate(value, atom, scope.where)
+            value = derivatives.differentiate(value, parameter, scope.where)
     return value
+
+
+def _open_parameter(symbol: Symbol, scope: Scope) -> Atom | None:
+    """The atom of a scalar, if all that is assumed of it holds in a neighbourhood of its value."""
+    atom = min(point(symbol, scope).free, default=None)
+    if atom is None or atom.kind != Kind.SYMBOL or number(symbol, scope) != single(atom):
+        return None
+    has_edge = symbol.is_integer or (atom.label.sign and not atom.label.nonzero)
+    return None if has_edge or atom.label.name in scope.ledger.pinned else atom
 
 
 def _at_value(expr: Subs, scope: Scope) -> Poly:
     """The body is read for every real number of the value's sign."""
     inner, values = scope, {}
     for symbol, value in zip(expr.variables, expr.point, strict=True):
-        sign = next((s for s in (1, -1) if support.is_positive(number(s * value, scope), scope.where)), 0)
-        atom = scope.world.atom(SYMBOL, Leaf(scope.world.unique(), sign, sign != 0))
-        inner, values[atom] = inner.bind(symbol, scope.world.atom(VALUE, body=single(atom))), point(value, scope)
+        sign = next((s for s in (1, -1) if signs.is_positive(number(s * value, scope), scope.where)), 0)
+        atom = scope.world.atom(Kind.SYMBOL, Leaf(scope.world.unique(), sign, sign != 0))
+        inner, values[atom] = inner.bind(symbol, scope.world.atom(Kind.VALUE, body=single(atom))), point(value, scope)
     return renaming.substitute(number(expr.expr, inner), values, scope.world)
 
 
@@ -283,12 +280,12 @@ def _quantity(expr: Any, scope: Scope) -> Poly:
     match expr:
         case Functional():
             for condition in expr.requirements:
-                require(condition, scope)
+                conditions.require(condition, scope)
             return number(expr.definition, scope)
         case Expect():
             return _nested_integral(expr.integrand, expr.binders, scope)
         case InfiniteUnless():
-            require(expr.condition, scope)
+            conditions.require(expr.condition, scope)
             return number(expr.value, scope)
         case RN():
             return _ratio(expr, scope)
@@ -298,56 +295,20 @@ def _quantity(expr: Any, scope: Scope) -> Poly:
 def _nested_integral(integrand: Expr, binders: tuple[Over, ...], scope: Scope) -> Poly:
     if not binders:
         return number(integrand, scope)
-    return densities.integral(binders[-1], lambda inner: _nested_integral(integrand, binders[:-1], inner), scope)
+    return places.integral(binders[-1], lambda inner: _nested_integral(integrand, binders[:-1], inner), scope)
 
 
 def _ratio(expr: RN, scope: Scope) -> Poly:
     """p/q where q ≠ 0. Elsewhere it is an unknown number, since a statement must hold for every version."""
-    require(expr.measure << expr.reference, scope)
+    conditions.require(expr.measure << expr.reference, scope)
     at = point(expr.point, scope)
     p, q = densities.density(expr.measure, at, scope), densities.density(expr.reference, at, scope)
     for measure in (expr.measure, expr.reference):
-        densities.refuse_singular(measure, at, [p, q], scope)
+        quotients.refuse_singular(measure, at, [p, q], scope)
     quotient = times(as_poly(p), as_poly(algebra.term_power(q, -1, scope.where)))
-    if densities.has_mass(q, at, scope):
+    if quotients.has_mass(q, at, scope):
         return quotient
     scope.ledger.hints.append(Need(Dirac(expr.point) << expr.reference, scope.binders))
     symbols = sorted((s for s in expr.free if isinstance(s, Symbol)), key=str)
     version = function(Leaf(scope.world.unique(), sign=1), symbols, scope)
     return total([quotient, version, scaled(version, -1, raised(q[1], 0)) if q[0] else {}])
-
-
-def gap(relation: Relational) -> Expr:
-    """The larger side minus the smaller."""
-    return relation.rhs - relation.lhs if isinstance(relation, Le | sympy.Lt) else relation.lhs - relation.rhs
-
-
-def holds(condition: Basic, scope: Scope) -> bool:
-    if isinstance(condition, AbsolutelyContinuous):
-        return densities.is_dominated(condition, scope)
-    if isinstance(condition, AlmostEverywhere):
-        relation, *binders = condition.args
-        return all(holds(relation, inner) for inner in densities.inside(binders, scope))
-    if isinstance(condition, Or):
-        return any(holds(part, scope) for part in sorted(condition.args, key=lambda c: not c.is_Relational))
-    if not isinstance(condition, Relational):
-        return condition is S.true
-    value = number(gap(condition), scope)
-    if isinstance(condition, Eq):
-        return algebra.is_zero(value, scope.where)
-    if isinstance(condition, Ne):
-        return support.nonzero_term(algebra.factor(value, scope.where), scope.where)
-    return (support.is_nonnegative if isinstance(condition, Ge | Le) else support.is_positive)(value, scope.where)
-
-
-def require(condition: Basic, scope: Scope) -> None:
-    if not holds(condition, scope):
-        scope.need(condition)
-
-
-def unit_mass(measure: MeasureExpr) -> Basic:
-    return Eq(mass(measure), 1, evaluate=False)
-
-
-def require_unit_mass(measure: MeasureExpr, scope: Scope) -> None:
-    require(unit_mass(measure), scope)

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any, NamedTuple
 
-from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Pow, S, Sum
+from sympy import Add, Basic, Derivative, Expr, Mul, Pow, S, Sum
+from sympy.core.function import AppliedUndef
 
 from symgibbs.language.binding import Over, canonical, fresh, leaves, substitute, with_distinct_binders
 from symgibbs.language.concrete import Channel, Finite
@@ -26,12 +27,12 @@ from symgibbs.language.measures import (
     Posterior,
     ProbabilityMeasure,
     WithDensity,
-)  # fmt: skip
+)
 from symgibbs.language.references import Counting, Indices
 from symgibbs.language.regularity import Differentiable, Dominated, Exists, Integrable, SigmaFinite
 from symgibbs.language.spaces import REALS, Point, Space
 from symgibbs.language.statements import Optimum
-from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, MeasureSum, Scaled
+from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, MeasureSum, Quantity, Scaled
 
 Binders = tuple[Over, ...]
 
@@ -43,7 +44,7 @@ class Piece(NamedTuple):
     binders: Binders
 
 
-def conditions(statement: Any, also: Iterable[Expr] = ()) -> tuple[Basic, ...]:
+def assumed_by(statement: Any, also: Iterable[Expr] = ()) -> tuple[Basic, ...]:
     claim = statement.inequality if isinstance(statement, Optimum) else statement
     survey = _Survey([h for h in statement.given if isinstance(h, AbsolutelyContinuous)])
     outer = () if statement.almost_everywhere is None else (statement.almost_everywhere,)
@@ -67,7 +68,7 @@ class _Survey:
         self.dominating = {
             getattr(h.measure, "kernel", None) if _is_generic(h.measure) else h.measure: h.reference
             for h in continuities
-            if not any(isinstance(symbol, Point) for symbol in h.reference.free)
+            if not _has_point(h.reference)
         }
 
     def visit(self, node: Any, outer: Binders) -> None:
@@ -90,7 +91,7 @@ class _Survey:
                 outer = (argument, *outer) if isinstance(argument, Over) else outer
 
     def _note(self, node: Any, outer: Binders) -> None:
-        if isinstance(node, Derivative) and not isinstance(node.variables[0], Dummy):
+        if isinstance(node, Derivative) and node.has(Quantity, AppliedUndef):
             self.found.update({Differentiable(node.expr, symbol): None for symbol, _ in node.variable_count})
         if isinstance(node, FGibbs | FNormaliser):
             self.found[Exists(FGibbs(*node.args))] = None
@@ -110,19 +111,10 @@ class _Survey:
                     self._dominate(over.measure, outer[position + 1 :])
 
     def _dominate(self, measure: Any, outer: Binders) -> None:
-        if (
-            (isinstance(measure.space, Space) and not _moves(measure, outer))
-            or measure.space.is_finite_set
-            or _is_listed(measure)
-        ):
+        is_one_measure = isinstance(measure.space, Space) and not _moves(measure, outer)
+        reference = self.dominating.get(measure.kernel if isinstance(measure, KernelAt) else measure)
+        if is_one_measure or _is_listed(measure) or (reference is not None and isinstance(reference.space, Space)):
             return
-        if (
-            reference := self.dominating.get(
-                getattr(measure, "kernel", None) if isinstance(measure, KernelAt) else measure
-            )
-        ) is not None:
-            if isinstance(reference.space, Space):
-                return
         base = measure
         while isinstance(base, DerivedMeasure):
             base = base.definition
@@ -206,12 +198,8 @@ def _integrability(piece: Piece) -> list[Basic]:
     integrand, kept = Mul(*piece.factors), list[Over]()
     for over in piece.binders:
         used = any(_moves(part, (over,)) for part in (integrand, *(other.measure for other in kept)))
-        if (
-            not kept
-            and isinstance(integrand, RN)
-            and (integrand.point, integrand.reference) == tuple(over)
-            and _is_finite(integrand.measure)
-        ):
+        is_density = isinstance(integrand, RN) and (integrand.point, integrand.reference) == tuple(over)
+        if is_density and not kept and _is_finite(integrand.measure):
             integrand = S.One
         elif used or not _is_finite(over.measure):
             kept.append(over)
@@ -220,38 +208,30 @@ def _integrability(piece: Piece) -> list[Basic]:
 
 def _is_listed(measure: Any) -> bool:
     """Whether it lives on finitely many points."""
-    if (
-        isinstance(measure, Finite | Indices)
-        or measure.space.is_finite_set
-        or (
-            isinstance(getattr(measure, "kernel", None), Channel) and all(map(_is_listed, measure.kernel.rows.values()))
-        )
-    ):
+    if isinstance(measure, Finite | Indices) or measure.space.is_finite_set:
         return True
+    if isinstance(measure, KernelAt) and isinstance(measure.kernel, Channel):
+        return all(map(_is_listed, measure.kernel.rows.values()))
     if isinstance(measure, WithDensity | Posterior):
         return _is_listed(measure.over.measure)
     return isinstance(measure, DerivedMeasure) and _is_listed(measure.definition)
 
 
 def _is_finite(measure: Any) -> bool:
-    """Whether its mass is plainly bounded."""
-    if isinstance(measure, ProbabilityMeasure | KernelAt | Posterior | Dirac | NamedLaw | FGibbs | Indices) or getattr(
-        measure, "has_unit_mass", False
-    ):
-        return True
-    if isinstance(measure, DerivedMeasure):
-        return _is_finite(measure.definition)
-    if isinstance(measure, Mixture | Joint):
-        return _is_finite(measure.kernel) and _is_finite(measure.over.measure)
-    weights = (
-        [measure.weight]
-        if isinstance(measure, Scaled)
-        else list(measure.masses.values())
-        if isinstance(measure, Finite)
-        else []
-    )
-    if any(isinstance(symbol, Point) for weight in weights for symbol in weight.free_symbols):
-        return False
-    return isinstance(measure, Scaled | MeasureSum | IID | Finite) and all(
-        _is_finite(part) for part in measure.args if isinstance(part, MeasureExpr)
-    )
+    """Whether its mass is plainly bounded, whatever the points in it."""
+    match measure:
+        case ProbabilityMeasure() | KernelAt() | Posterior() | Dirac() | NamedLaw() | FGibbs() | Indices():
+            return True
+        case DerivedMeasure():
+            return measure.has_unit_mass or _is_finite(measure.definition)
+        case Mixture() | Joint():
+            return _is_finite(measure.kernel) and _is_finite(measure.over.measure)
+        case Scaled():
+            return not _has_point(measure.weight) and _is_finite(measure.measure)
+        case MeasureSum() | IID():
+            return all(_is_finite(part) for part in measure.args if isinstance(part, MeasureExpr))
+    return isinstance(measure, Finite) and not _has_point(measure)
+
+
+def _has_point(term: Basic) -> bool:
+    return any(isinstance(symbol, Point) for symbol in term.free_symbols)

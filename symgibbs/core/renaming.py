@@ -5,21 +5,9 @@ from typing import Any
 
 from symgibbs.core import algebra, integration
 from symgibbs.core.atoms import (
-    ABS,
-    COORDINATE,
-    DELTA,
-    EXP,
-    INTEGRAL,
-    KRONECKER,
-    LOG,
     ONE,
-    PRODUCT,
-    SUM,
-    SYMBOL,
-    TUPLE,
-    VALUE,
-    VARIABLE,
     Atom,
+    Kind,
     Monomial,
     Poly,
     Term,
@@ -35,51 +23,50 @@ from symgibbs.core.atoms import (
     scaled,
     single,
     times,
-)  # fmt: skip
+)
 
 Assignment = Mapping[Atom, Atom]
-TABLE = "table"  # a sample known at some indices; parts: index, point, index, point, ...
 
 
 def new_point(sort: Any, variable: Callable[[Any], Atom], world: World) -> Atom:
     """A point whose every component is a variable."""
     if sort is not None and sort[0] == "tuple":
-        return world.atom(TUPLE, parts=tuple(new_point(part, variable, world) for part in sort[1]))
+        return world.atom(Kind.TUPLE, parts=tuple(new_point(part, variable, world) for part in sort[1]))
     return variable(sort)
 
 
 def as_point(poly: Poly, where: Where) -> Atom:
     poly = algebra.tidy(poly, where)
     atom = next((atom for monomial in poly for atom, _ in monomial), None)
-    if atom is not None and atom.kind in (VARIABLE, COORDINATE) and poly == single(atom):
+    if atom is not None and atom.kind in (Kind.VARIABLE, Kind.COORDINATE) and poly == single(atom):
         return atom
-    return where.world.atom(VALUE, body=poly)
+    return where.world.atom(Kind.VALUE, body=poly)
 
 
 def as_number(point: Atom) -> Poly:
-    if point.kind not in (VALUE, VARIABLE, COORDINATE):
+    if point.kind not in (Kind.VALUE, Kind.VARIABLE, Kind.COORDINATE):
         raise Unsupported("a tuple is used as a number")
-    return dict(point.body) if point.kind == VALUE else single(point)
+    return dict(point.body) if point.kind == Kind.VALUE else single(point)
 
 
 def coordinate(sample: Atom, index: Atom, sort: Any, world: World, path: tuple[int, ...] = ()) -> Atom:
     if sort is not None and sort[0] == "tuple":
         parts = (coordinate(sample, index, part, world, (*path, k)) for k, part in enumerate(sort[1]))
-        return world.atom(TUPLE, parts=tuple(parts))
-    return world.atom(COORDINATE, path, (sample, index))
+        return world.atom(Kind.TUPLE, parts=tuple(parts))
+    return world.atom(Kind.COORDINATE, path, (sample, index))
 
 
-def delta(first: Atom, second: Atom, world: World, kind: str = DELTA) -> Poly:
+def delta(first: Atom, second: Atom, world: World, kind: str = Kind.DELTA) -> Poly:
     if first == second:
         return ONE
-    if first.kind == second.kind == TUPLE:
+    if first.kind == second.kind == Kind.TUPLE:
         result = ONE
         for pair in zip(first.parts, second.parts, strict=True):
             result = times(result, delta(*pair, world))
         return result
-    if TUPLE in (first.kind, second.kind):
+    if Kind.TUPLE in (first.kind, second.kind):
         raise Unsupported("a tuple is compared with a single point")
-    if all(point.kind == VALUE and as_constant(dict(point.body)) is not None for point in (first, second)):
+    if all(point.kind == Kind.VALUE and as_constant(dict(point.body)) is not None for point in (first, second)):
         return {}
     return single(world.atom(kind, parts=tuple(sorted((first, second)))))
 
@@ -115,27 +102,29 @@ def substitute_atom(atom: Atom, assignment: Assignment, world: World) -> Term:
 
 def _rebuild(atom: Atom, assignment: Assignment, world: World) -> Poly:
     kind, where = atom.kind, world.everywhere
-    if kind in (VARIABLE, SYMBOL, COORDINATE):
+    if kind in (Kind.VARIABLE, Kind.SYMBOL, Kind.COORDINATE):
         return as_number(_move(atom, assignment, world))
-    if kind in (SUM, EXP):
+    if kind in (Kind.SUM, Kind.EXP):
         body = substitute(dict(atom.body), assignment, world)
-        return body if kind == SUM else algebra.exp(body, where)
-    if kind in (ABS, LOG):
+        return body if kind == Kind.SUM else algebra.exp(body, where)
+    if kind in (Kind.ABS, Kind.LOG):
         term = substitute_atom(atom.parts[0], assignment, world)
-        if kind == ABS or not term[0]:
+        if kind == Kind.ABS or not term[0]:
             return as_poly(algebra.magnitude(term, where))
-        alone = len(term[1]) == 1 and abs(term[0]) == 1 and term[1][0][0].kind != PRODUCT
+        alone = len(term[1]) == 1 and abs(term[0]) == 1 and term[1][0][0].kind != Kind.PRODUCT
         return scaled(algebra.log(term, where.given(atoms_of(term[1]))), 1, () if alone else raised(term[1], 0))
-    if kind in (INTEGRAL, PRODUCT):
+    if kind in (Kind.INTEGRAL, Kind.PRODUCT):
         variables, term = unbind(atom, assignment, world)
-        if kind == PRODUCT:
+        if kind == Kind.PRODUCT:
             return integration.product(variables[0], term, where)
         targets = set(assignment.values())
-        if len(targets) == len(assignment) and all(t.kind == VARIABLE and t not in atom.free for t in targets):
+        if len(targets) == len(assignment) and all(t.kind == Kind.VARIABLE and t not in atom.free for t in targets):
             return scaled(integration.close(frozenset(variables), term[1], world), term[0])
         return integration.integrate(variables, as_poly(term), where)
     parts = tuple([_move(part, assignment, world) for part in atom.parts])
-    return delta(*parts, world, kind) if kind in (DELTA, KRONECKER) else single(world.atom(kind, atom.label, parts))  # type: ignore[call-arg,arg-type]
+    if kind in (Kind.DELTA, Kind.KRONECKER):
+        return delta(parts[0], parts[1], world, kind)
+    return single(world.atom(kind, atom.label, parts))
 
 
 def _move(point: Atom, assignment: Assignment, world: World) -> Atom:
@@ -143,10 +132,10 @@ def _move(point: Atom, assignment: Assignment, world: World) -> Atom:
         return point
     if point in assignment:
         return assignment[point]
-    if point.kind == VALUE:
+    if point.kind == Kind.VALUE:
         return as_point(substitute(dict(point.body), assignment, world), world.everywhere)
     parts = tuple([_move(part, assignment, world) for part in point.parts])
-    if point.kind == COORDINATE and parts[0].kind == TABLE:
+    if point.kind == Kind.COORDINATE and parts[0].kind == Kind.TABLE:
         entry = dict(zip(parts[0].parts[::2], parts[0].parts[1::2], strict=True))[parts[1]]
         for position in point.label:
             entry = entry.parts[position]
@@ -165,10 +154,10 @@ def bind(kind: str, variables: Collection[Atom], monomial: Monomial, world: Worl
     height = 1 + max(atom.height for atom, _ in monomial)
     names = {}
     for position, variable in enumerate(_canonical_order(variables, monomial)):
-        names[variable] = world.atom(VARIABLE, ((height, position), variable.label[1]))
+        names[variable] = world.atom(Kind.VARIABLE, ((height, position), variable.label[1]))
         names[variable].height = height
     coefficient, body = substitute_product(monomial, names, world)
-    if kind == PRODUCT and (coefficient != 1 or len(body) != 1):
+    if kind == Kind.PRODUCT and (coefficient != 1 or len(body) != 1):
         raise Unsupported("the factors of a sample's density change with the name of its index")
     return scaled(single(world.atom(kind, parts=tuple(names.values()), body={body: 1})), coefficient)
 
@@ -195,8 +184,8 @@ def _product_colour(factors: Any, colours: dict[Atom, int]) -> int:
 def _colour(atom: Atom, colours: dict[Atom, int]) -> int:
     if atom.free.isdisjoint(colours) or atom in colours:
         return colours.get(atom, atom)
-    if atom.kind in (INTEGRAL, PRODUCT):
+    if atom.kind in (Kind.INTEGRAL, Kind.PRODUCT):
         colours = {**colours, **dict.fromkeys(atom.parts, 0)}
     parts = [_colour(part, colours) for part in atom.parts]
     body = sum([hash((abs(c), _product_colour(monomial, colours))) for monomial, c in atom.body])
-    return hash((atom.tag, body, *(sorted(parts) if atom.kind in (DELTA, KRONECKER) else parts)))
+    return hash((atom.tag, body, *(sorted(parts) if atom.kind in (Kind.DELTA, Kind.KRONECKER) else parts)))

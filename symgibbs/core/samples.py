@@ -8,13 +8,9 @@ from collections.abc import Iterator
 
 from symgibbs.core import algebra, integration, renaming
 from symgibbs.core.atoms import (
-    COORDINATE,
-    EXP,
-    INTEGRAL,
-    KRONECKER,
     ONE,
-    PRODUCT,
     Atom,
+    Kind,
     Monomial,
     Poly,
     Where,
@@ -28,7 +24,7 @@ from symgibbs.core.atoms import (
     scaled,
     times,
     without,
-)  # fmt: skip
+)
 
 
 def factorise(bound: frozenset[Atom], monomial: Monomial, where: Where) -> "integration.Step":
@@ -52,7 +48,7 @@ def _over_sample(sample: Atom, monomial: Monomial, where: Where) -> Poly | None:
     total: Poly = {}
     for blocks, case in _coincidences(indices, world):
         table = tuple(entry for block, draw in zip(blocks, draws, strict=False) for i in block for entry in (i, draw))
-        value = renaming.substitute({rest: 1}, {sample: world.atom(renaming.TABLE, parts=table)}, world)
+        value = renaming.substitute({rest: 1}, {sample: world.atom(Kind.TABLE, parts=table)}, world)
         for weight in weights[: len(blocks)]:
             value = times(value, weight or {})
         value = integration.integrate([v for draw in draws[: len(blocks)] for v in leaves(draw)], value, where)
@@ -65,7 +61,7 @@ def _indices_read(atom: Atom, sample: Atom) -> set[Atom] | None:
     """The indices at which `atom` reads the sample, or None if it reads all of it."""
     if sample not in atom.free or atom == sample:
         return None if atom == sample else set()
-    if atom.kind == COORDINATE and atom.parts[0] == sample:
+    if atom.kind == Kind.COORDINATE and atom.parts[0] == sample:
         return {atom.parts[1]}
     children = [*atom.parts, *(factor for monomial, _ in atom.body for factor, _ in monomial)]
     indices: set[Atom] = set()
@@ -73,7 +69,7 @@ def _indices_read(atom: Atom, sample: Atom) -> set[Atom] | None:
         if (found := _indices_read(child, sample)) is None:
             return None
         indices |= found
-    return None if atom.kind in (INTEGRAL, PRODUCT) and not indices.isdisjoint(atom.parts) else indices
+    return None if atom.kind in (Kind.INTEGRAL, Kind.PRODUCT) and not indices.isdisjoint(atom.parts) else indices
 
 
 def _weight_of_one_draw(weighting: Monomial, sample: Atom, draw: Atom, where: Where) -> Poly | None:
@@ -81,10 +77,10 @@ def _weight_of_one_draw(weighting: Monomial, sample: Atom, draw: Atom, where: Wh
     weight: Poly = ONE
     exponent: Poly = {}
     for atom, power in weighting:
-        inner = [item for item in atom.body[0][0] if sample in item[0].free] if atom.kind == EXP else []
-        if atom.kind == PRODUCT and (each := _at_one_draw(atom, sample, draw, where)) is not None:
+        inner = [item for item in atom.body[0][0] if sample in item[0].free] if atom.kind == Kind.EXP else []
+        if atom.kind == Kind.PRODUCT and (each := _at_one_draw(atom, sample, draw, where)) is not None:
             weight = times(weight, as_poly(algebra.term_power(algebra.factor(each, where), power, where)))
-        elif len(inner) == 1 and inner[0][0].kind == INTEGRAL and inner[0][1] == 1:
+        elif len(inner) == 1 and inner[0][0].kind == Kind.INTEGRAL and inner[0][1] == 1:
             if (each := _at_one_draw(inner[0][0], sample, draw, where)) is None:
                 return None
             accumulate(exponent, each, power, without(atom.body[0][0], inner[0][0]))
@@ -100,7 +96,7 @@ def _at_one_draw(atom: Atom, sample: Atom, draw: Atom, where: Where) -> Poly | N
     indices = set().union(*(found or () for found in read))
     if None in read or len(indices) != 1 or (index := indices.pop()) not in variables:
         return None
-    table = where.world.atom(renaming.TABLE, parts=(index, draw))
+    table = where.world.atom(Kind.TABLE, parts=(index, draw))
     value = scaled(renaming.substitute({body: 1}, {sample: table}, where.world), coefficient)
     if any(index in factor.free for monomial in value for factor, _ in monomial):
         return None
@@ -116,7 +112,7 @@ def _coincidences(indices: list[Atom], world: World) -> Iterator[tuple[list[list
     for blocks, case in _coincidences(earlier, world):
         apart = ONE
         for position, block in enumerate(blocks):
-            same = renaming.delta(block[0], last, world, KRONECKER)
+            same = renaming.delta(block[0], last, world, Kind.KRONECKER)
             apart = minus(apart, same)
             yield [*blocks[:position], [*block, last], *blocks[position + 1 :]], times(case, same)
         yield [*blocks, [last]], times(case, apart)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from sympy import Basic, Symbol, Tuple
 
 from symgibbs.core import renaming
-from symgibbs.core.atoms import TUPLE, VARIABLE, Atom, Unsupported, Where, World
+from symgibbs.core.atoms import Atom, Kind, Unsupported, Where, World
 from symgibbs.language.binding import Over, as_binder
 from symgibbs.language.terms import Condition
 
@@ -63,13 +63,15 @@ class Scope(NamedTuple):
     def new_point(self, sort: Any) -> tuple[Atom, "Scope"]:
         """Variables are named by their depth, so that equal integrands in different terms share their atoms."""
         names = iter(range(self.depth, 10**6))
-        point = renaming.new_point(sort, lambda own: self.world.atom(VARIABLE, (f"v{next(names)}", own)), self.world)
+        point = renaming.new_point(
+            sort, lambda own: self.world.atom(Kind.VARIABLE, (f"v{next(names)}", own)), self.world
+        )
         return point, self._replace(depth=next(names))
 
     def bind(self, variable: Basic, point: Atom) -> "Scope":
         if not isinstance(variable, Tuple):
             return self._replace(points={**self.points, variable: point})
-        if point.kind != TUPLE or len(point.parts) != len(variable):
+        if point.kind != Kind.TUPLE or len(point.parts) != len(variable):
             raise Unsupported(f"{variable} does not have the shape of its measure's points")
         scope = self
         for symbol, part in zip(variable, point.parts, strict=True):

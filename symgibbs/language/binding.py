@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from sympy import Basic, Derivative, Dummy, Integral, Lambda, Product, S, Subs, Sum, Symbol, Tuple
+from sympy import Basic, Derivative, Dummy, Integral, Lambda, Product, S, Subs, Sum, Symbol, Tuple, preorder_traversal
 from sympy.core.function import AppliedUndef
 
 from symgibbs.errors import InvalidInput
@@ -91,6 +91,8 @@ class Node(Printable):
         return _substitute(self, {old: new}, _build_unchecked if placeholder else _build)
 
     def _xreplace(self, rule: Mapping[Any, Any]) -> tuple[Basic, bool]:
+        if not isinstance(rule, Mapping):  # sympy's Transform, which answers only `in` and `[]`
+            rule = {part: rule[part] for part in preorder_traversal(self) if part in rule}
         replaced = substitute(self, rule)
         return replaced, replaced is not self
 

@@ -92,6 +92,9 @@ class Functional(Derived, Quantity):
 class DerivedMeasure(Derived, MeasureExpr):
     """A measure that is defined from others."""
 
+    has_unit_mass: ClassVar[bool] = False
+    """True spares the reader a regularity condition on its mass. The prover does not rely on it."""
+
     @cached_property
     def space(self) -> SpaceExpr:
         return self.definition.space

@@ -152,7 +152,7 @@ def sample_size(size: Any) -> Expr:
     size = term(size)
     if not (isinstance(size, Expr) and size.is_integer and size.is_positive):
         raise InvalidInput(
-            f"the sample size {size} is not a positive integer; use a number or Symbol('n', positive=True, integer=True)"
+            f"the sample size {size} must be a positive integer, such as 3 or Symbol('n', positive=True, integer=True)"
         )
     return size
 

@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symgibbs.core import facts
-from symgibbs.core.reading import gap
+from symgibbs.core.conditions import gap
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import Over, leaves, substitute
 from symgibbs.language.constructions import Marginal, ProductMeasure
@@ -119,7 +119,7 @@ def _tilts(survey: Survey) -> list[MeasureExpr]:
     for ratio in survey.all_of(RN):
         for mixture in ratio.args[:2]:
             if isinstance(mixture, Mixture) and ratio.point.free_symbols.isdisjoint(mixture.free_symbols):
-                found.append(Posterior(*mixture.args, ratio.point))
+                found.append(Posterior(mixture.kernel, mixture.over, ratio.point))
     return found
 
 
@@ -146,10 +146,9 @@ def _between_measures(survey: Survey, more: list[MeasureExpr], everything: bool)
                 yield facts.Divergence(P, Q)
         for P, Q in permutations([measure for measure in group if measure in own], 2) if everything else ():
             yield from (facts.LogSum(P, Q), facts.UnnormalisedDivergence(P, Q))
-    for (g, over), P in product(_integrals(survey), own):
+    for (g, over), P in product(_integrals(survey), own) if everything or not survey.all_of(LogPartition) else ():
         if any(isinstance(factor, exp | AppliedUndef) for factor in Mul.make_args(g)) and P.space == over.measure.space:
-            if everything or not survey.all_of(LogPartition):
-                yield facts.UnnormalisedDivergence(P, WithDensity(g, over))
+            yield facts.UnnormalisedDivergence(P, WithDensity(g, over))
 
 
 def _shapes(node: Any, moving: Any) -> Iterator[tuple[Any, Expr]]:

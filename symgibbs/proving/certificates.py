@@ -6,16 +6,18 @@ from typing import Any
 from sympy import Basic, Eq, Expr, Ge, Gt, Le, Mul, S, Symbol, Tuple
 from sympy.core.relational import Relational
 
-from symgibbs.core import reading
+from symgibbs.core import conditions
+from symgibbs.core.aliases import without_aliases
 from symgibbs.core.atoms import Unsupported
 from symgibbs.core.certificate import Boundary, Fact, Lemma, Summand, is_nonnegative
-from symgibbs.core.check import Outcome, check, without_aliases
+from symgibbs.core.check import Outcome, check
 from symgibbs.core.facts import ByBothSigns, BySquares
 from symgibbs.core.hypotheses import relations_of
 from symgibbs.core.scope import Need
 from symgibbs.core.shannon import nodes_in
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import Over, leaves
+from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import Expect
 from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Identity, Inequality, Optimum
@@ -50,7 +52,7 @@ def _by_cases(statement: Any, deadline: float, depth: int) -> Outcome | None:
     if depth or not isinstance(statement, Inequality):
         return None
     symbols = sorted((s for s in statement.free if type(s) is Symbol), key=str)
-    scalars = [reading.gap(h) for h in statement.given if isinstance(h, Ge | Le) and h.free_symbols <= set(symbols)]
+    scalars = [conditions.gap(h) for h in statement.given if isinstance(h, Ge | Le) and h.free_symbols <= set(symbols)]
     scalars += [s for s in symbols if s.is_zero is None and (s.is_nonnegative or s.is_nonpositive)]
     binders = Tuple(*filter(None, [statement.almost_everywhere]))
     cases: Certificate = []
@@ -101,14 +103,10 @@ class _Search:
         """Signs that a root or a logarithm needs, and that are theorems: a divergence under a square root."""
         if not all(need.condition.is_Relational for need in needs):
             return []
-        goals = {}
+        goals: dict[tuple[Expr, tuple[Over, ...]], None] = {}
         for condition, binders in dict.fromkeys(needs):
-            gap = reading.gap(condition)
-            quantities = [
-                leaf
-                for leaf in opaque_leaves(gap)
-                if (isinstance(leaf, Quantity) and leaf.has(Expect)) or hasattr(leaf, "definition")
-            ]
+            gap = conditions.gap(condition)
+            quantities = [leaf for leaf in opaque_leaves(gap) if isinstance(leaf, Expect | Functional)]
             goals.update({(quantity, binders): None for quantity in quantities})
             if quantities and isinstance(condition, Ge) and gap.as_coeff_Mul()[1] not in quantities:
                 goals[gap, binders] = None
@@ -165,7 +163,7 @@ class _Search:
         if not any(r.rel_op in ("==", "<=", ">=") for r in relations):
             return
         frame = Frame(identity, self.deadline)
-        equations = {r: v for r in relations if isinstance(r, Eq) and (v := frame.vector(reading.gap(r)))}
+        equations = {r: v for r in relations if isinstance(r, Eq) and (v := frame.vector(conditions.gap(r)))}
         weights = combination(frame.vector(identity.lhs - identity.rhs) or {}, list(equations.values()))
         if weights is not None:
             yield [Summand(weight, equation) for weight, equation in zip(weights, equations, strict=True) if weight]
@@ -179,7 +177,9 @@ class _Search:
             return
         for condition in next(f for f in Mul.make_args(term) if isinstance(f, Fact)).requirements:
             try:
-                plain = frame.normal_form(reading.gap(condition)) is not None and reading.holds(condition, frame.scope)
+                plain = frame.normal_form(conditions.gap(condition)) is not None and conditions.holds(
+                    condition, frame.scope
+                )
             except Unsupported:
                 return
             if not plain:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 from sympy import Add, Expr, Mul, Rational, S, Symbol, factor, prime
 from sympy.polys.matrices import DomainMatrix
 
-from symgibbs.core import algebra, densities, reading
-from symgibbs.core.atoms import SUM, SYMBOL, Atom, Monomial, Poly, Unsupported, as_poly, minus
-from symgibbs.core.check import enter, without_aliases
+from symgibbs.core import algebra, densities, places, reading
+from symgibbs.core.aliases import without_aliases
+from symgibbs.core.atoms import Atom, Kind, Monomial, Poly, Unsupported, as_poly, minus
+from symgibbs.core.check import enter
 from symgibbs.language.statements import Statement
 from symgibbs.language.terms import MeasureExpr
 
@@ -31,7 +32,7 @@ class Frame:
         missing.clear()
         try:
             if isinstance(term, MeasureExpr):
-                point, scope = scope.new_point(densities.sort_of(term.space, scope))
+                point, scope = scope.new_point(places.sort_of(term.space, scope))
                 return algebra.tidy(as_poly(densities.density(term, point, scope)), scope.where)
             poly = algebra.tidy(reading.number(term, scope), scope.where)
         except Unsupported:
@@ -62,8 +63,8 @@ class Frame:
 
     def _scalar(self, atom: Atom) -> Expr | None:
         if atom not in self._scalars:
-            value = atom.label.name if atom.kind == SYMBOL and isinstance(atom.label.name, Symbol) else None
-            if atom.kind == SUM and (parts := self.split(dict(atom.body))).keys() == {()}:
+            value = atom.label.name if atom.kind == Kind.SYMBOL and isinstance(atom.label.name, Symbol) else None
+            if atom.kind == Kind.SUM and (parts := self.split(dict(atom.body))).keys() == {()}:
                 value = parts[()]
             self._scalars[atom] = value
         return self._scalars[atom]
@@ -100,16 +101,20 @@ def sparsest(target: Vector, columns: Sequence[Vector], most: int = 3) -> dict[i
     symbols = sorted(set().union(*(entry.free_symbols for entry in entries)), key=str)
     generic = {symbol: Rational(prime(30 + 2 * k), prime(40 + k)) for k, symbol in enumerate(symbols)}
     rows = _rows([target, *columns])
-    *numeric, wanted = ([str(v[row].xreplace(generic)) if row in v else 0 for row in rows] for v in (*columns, target))
+    *numeric, wanted = ([_exact(v[row], generic) if row in v else 0 for row in rows] for v in (*columns, target))
     for size in range(most + 1):
         for chosen in combinations(range(len(columns)), size):
             counts = Counter(row for vector in (target, *(columns[k] for k in chosen)) for row in vector)
-            if 1 not in counts.values() and (
-                not size or fmpq_mat([*(numeric[k] for k in chosen), wanted]).rank() <= size
-            ):
-                if (weights := combination(target, [columns[k] for k in chosen])) is not None:
-                    return dict(zip(chosen, weights, strict=True))
+            if 1 in counts.values() or (size and fmpq_mat([*(numeric[k] for k in chosen), wanted]).rank() > size):
+                continue
+            if (weights := combination(target, [columns[k] for k in chosen])) is not None:
+                return dict(zip(chosen, weights, strict=True))
     return None
+
+
+def _exact(entry: Expr, values: dict[Symbol, Rational]) -> Any:
+    number = entry.xreplace(values)
+    return fmpq(number.p, number.q)
 
 
 def _rows(vectors: Iterable[Vector]) -> dict[Monomial, int]:

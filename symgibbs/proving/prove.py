@@ -1,18 +1,20 @@
 """The search for a proof: as stated, or with the fewest hypotheses added."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from time import process_time
 from typing import Any
 
 from sympy import Basic, Ge, Gt
 
-from symgibbs.core.atoms import OutOfTime
+from symgibbs.core.atoms import OutOfTime, Unsupported
 from symgibbs.core.certificate import Summand
-from symgibbs.core.check import SECONDS, Outcome, check
+from symgibbs.core.check import SECONDS, Outcome, check, enter
+from symgibbs.core.conditions import holds
 from symgibbs.core.shannon import nodes_in
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import canonical
-from symgibbs.language.statements import Inequality, Statement
+from symgibbs.language.statements import Identity, Inequality, Statement
 from symgibbs.proving.certificates import find_certificate
 from symgibbs.proving.missing import complexity, suggestions
 
@@ -53,6 +55,15 @@ def prove_as_stated(statement: Statement, seconds: float = SECONDS) -> Attempt:
         return _attempt(statement, process_time() + seconds)
     except OutOfTime:
         return _out_of_time()
+
+
+def follows(condition: Basic, given: Sequence[Basic]) -> bool:
+    """Whether the core sees at once that the hypotheses imply a condition."""
+    try:
+        (scope,) = enter(Identity(0, 0, given), process_time() + SECONDS)
+        return holds(condition, scope) and not scope.ledger.missing
+    except (OutOfTime, Unsupported):
+        return False
 
 
 def _out_of_time() -> Attempt:

@@ -3,25 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from sympy import (
-    Abs,
-    Add,
-    Dummy,
-    Expr,
-    Lambda,
-    Max,
-    Min,
-    Mul,
-    Poly,
-    Pow,
-    Rational,
-    S,
-    exp,
-    expand,
-    expand_mul,
-    log,
-    oo,
-)
+from sympy import Abs, Add, Dummy, Expr, Lambda, Max, Min, Mul, Poly, Pow, Rational, S, exp, expand, expand_mul, log, oo
 from sympy.polys.polyerrors import PolynomialError
 
 from symgibbs.core import facts
@@ -79,7 +61,7 @@ def _tidy(phi: Expr) -> Expr:
 
 
 def _slopes(phi: Expr) -> list[Expr]:
-    """Multiples of p − q integrate to zero. The one to take away is a slope of φ(t, 1) at 1, or at a kink, between two."""
+    """Multiples of p − q integrate to zero. The one to take away is a slope of φ(t, 1) at 1."""
     smooth = phi.replace(Abs, lambda _: S.Zero).subs(q, 1)
     middle = smooth.diff(p).subs(p, 1)
     if not middle.is_finite:

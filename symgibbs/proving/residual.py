@@ -6,8 +6,9 @@ from typing import Any
 
 from sympy import Add, Expr, Mul, S, Symbol
 
+from symgibbs.core.aliases import without_aliases
 from symgibbs.core.atoms import OutOfTime, Unsupported
-from symgibbs.core.check import SECONDS, without_aliases
+from symgibbs.core.check import SECONDS
 from symgibbs.core.shannon import nodes_in
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import fresh_point, leaves

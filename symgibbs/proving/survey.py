@@ -60,10 +60,11 @@ class Survey:
         symbols = {symbol for symbol in term.free_symbols if isinstance(symbol, Symbol)}
         if symbols <= self.free:
             yield term
-        for stack in dict.fromkeys(needed(stack, term) for stack in self.stacks):
-            if stack and (integral := Expect(term, *stack)).free_symbols.isdisjoint(self._bound() - self.free):
-                if all(symbol in self.free or not isinstance(symbol, Point) for symbol in integral.free_symbols):
-                    yield integral
+        bound = self._bound()
+        for stack in filter(None, dict.fromkeys(needed(stack, term) for stack in self.stacks)):
+            integral = Expect(term, *stack)
+            if not any(isinstance(s, Point) or s in bound for s in integral.free_symbols - self.free):
+                yield integral
 
     def _bound(self) -> set[Basic]:
         return {symbol for stack in self.stacks for symbol in leaves(stack[0].variable)}

@@ -12,7 +12,7 @@ from typing import Any
 from sympy import Basic, Eq, Expr, Rational, S, Symbol, true
 from sympy.core.relational import Relational
 
-from symgibbs.core import support
+from symgibbs.core import signs
 from symgibbs.core.atoms import Monomial, Unsupported
 from symgibbs.core.certificate import Summand, is_valid
 from symgibbs.proving.linear import Frame, Vector, combination
@@ -74,7 +74,7 @@ class Weigher:
                     yield [Summand(weight, term)]
 
     def _sign(self, row: Monomial) -> int:
-        return support.term_sign((1, row), self.frame.scope.where)
+        return signs.term_sign((1, row), self.frame.scope.where)
 
     def _useful_terms(self) -> list[Basic]:
         """Without the candidates that bring a term which nothing else can cancel."""
@@ -98,15 +98,18 @@ class Weigher:
         generator, found = Random(0), 0
         for _ in range(300):
             values = {symbol: _value(symbol, generator) for symbol in symbols}
-            if all(
-                relation.xreplace(values) is true
-                for relation in scalar
-                if all(relation.lhs.xreplace(values).is_real for _ in [0])
-            ):
+            if all(_holds_at(relation, values) for relation in scalar):
                 yield values
                 found += 1
                 if found == SAMPLES or not symbols:
                     return
+
+
+def _holds_at(relation: Relational, values: dict[Symbol, Any]) -> bool:
+    try:
+        return relation.xreplace(values) is true
+    except TypeError:  # a side is not real there
+        return False
 
 
 def _value(symbol: Symbol, generator: Random) -> Expr:
