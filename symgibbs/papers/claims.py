@@ -1,0 +1,144 @@
+"""One step of a chain as a statement, with all that could make its reading differ from the author's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Basic
+
+from symgibbs.language.binding import Over, leaves
+from symgibbs.language.integrals import RN
+from symgibbs.language.measures import Posterior
+from symgibbs.language.spaces import Point
+from symgibbs.language.statements import Identity, Inequality
+from symgibbs.papers import laws, names, points
+from symgibbs.papers.comments import bare_names
+from symgibbs.papers.hypotheses import bearing_on, footprint, hypotheses, objects
+from symgibbs.papers.meaning import evaluate
+from symgibbs.papers.reading import Context, Law, Pass, Reading, Value
+from symgibbs.papers.scope import Assumption, Scope
+from symgibbs.papers.syntax import Tree
+from symgibbs.papers.tokens import Unreadable
+
+SIGNS = {"=": "=", "\\le": "<=", "\\ge": ">="}
+
+
+@dataclass
+class Claim:
+    statements: list[Any]
+    """The statement; or, if it holds only almost everywhere and the paper does not say for which measure, one for each."""
+    met: Pass
+    sides: tuple[frozenset[Tree], frozenset[Tree]]
+    """The scalars on each side."""
+
+
+def read_claim(left: Tree, sign: str, right: Tree, scope: Scope, bare: set[Tree]) -> Claim:
+    reading = Reading(scope, evaluate)
+    reading.bare = bare | bare_names(left) | bare_names(right)
+    return reading.run(lambda context: _claim(left, sign, right, context))
+
+
+def _claim(left: Tree, sign: str, right: Tree, context: Context) -> Claim:
+    reading, now = context.reading, context.reading.now
+    first, second = _sides(left, right, context)
+    if isinstance(first, Law) != isinstance(second, Law) or (isinstance(first, Law) and sign != "="):
+        raise Unreadable("it compares a measure with a number, or orders two measures")
+    if isinstance(first, Law) and isinstance(second, Law):
+        first, second = laws.aligned(first, second, context)
+    if {"random variable", "measure"} <= set(now.roles.values()):
+        reading.learn(("linked",))
+    for point in first.free_symbols | second.free_symbols:
+        name = now.free_points.get(point)
+        if name and names.is_capital(name) and "open" not in str(name):
+            raise Unreadable(f"{name} is not under an expectation that gives its law, and is not a declared measure")
+    _doubt_units(now.conventions, reading)
+    given = _given(context)
+    statement = Identity(first, second, given) if sign == "=" else Inequality(first, SIGNS[sign], second, given)
+    statements = [statement.but(almost_everywhere=binder) for binder in _almost_everywhere(statement, context)]
+    scalars = [
+        frozenset(now.scalars[symbol] for symbol in side.free_symbols & now.scalars.keys()) for side in (first, second)
+    ]
+    return Claim(statements or [statement], now, (scalars[0], scalars[1]))
+
+
+def _sides(left: Tree, right: Tree, context: Context) -> tuple[Value, Value]:
+    first = context.value(left)
+    if isinstance(first, Law):
+        return first, context.law(right, first.measure.space)
+    return first, context.value(right)
+
+
+def _doubt_units(conventions: set[str], reading: Reading) -> None:
+    if (
+        "log e" in conventions
+        or ({"\\log", "nats"} & conventions and "base" in conventions)
+        or {"\\log", "\\ln"} <= conventions
+    ):
+        reading.doubt("information is read in nats and \\log as \\ln, but the formula has logarithms of two bases")
+
+
+def _given(context: Context) -> list[Basic]:
+    reading, scope = context.reading, context.reading.scope
+    assumptions = [assumption for assumption in scope.assumptions if assumption.kind != "almost everywhere"]
+    for assumption in assumptions:
+        if footprint(assumption, scope).problem:
+            reading.doubt(f"what is assumed at {assumption.place} was not read")
+        elif ("linked",) in reading.facts and {"\\to", "\\perp", "-", "\\leftrightarrow"} & set(
+            names.cut(assumption.tree, "\\mid")[0].marks
+        ):
+            reading.doubt(f"what is assumed of random variables at {assumption.place} is not applied to densities")
+    relevant = bearing_on(objects(context), assumptions, scope)
+    return [hypothesis for assumption in relevant for hypothesis in hypotheses(assumption, context)]
+
+
+def _almost_everywhere(statement: Any, context: Context) -> list[Over]:
+    """A derivative at a free point is fixed only almost everywhere, and so is a posterior."""
+    free = {
+        symbol for side in (statement.lhs, statement.rhs) for symbol in side.free_symbols if isinstance(symbol, Point)
+    }
+    for assumption in reversed(context.reading.scope.assumptions):
+        if (
+            assumption.kind == "almost everywhere"
+            and (stated := _stated(assumption, context))
+            and free & set(leaves(stated.variable))
+        ):
+            return [stated]
+    nodes = [node for side in (statement.lhs, statement.rhs) for node in _at_free_points(side, free)]
+    derivatives = [node for node in nodes if isinstance(node, RN) and not laws.is_density(node)]
+    binders = [
+        Over(node.point, measure)
+        for part in ("reference", "measure")
+        for node in derivatives
+        for measure in [getattr(node, part)]
+    ]
+    if not statement.has(laws.Counting):
+        binders += [Over(node.point, node.evidence) for node in nodes if isinstance(node, Posterior)]
+    return list(dict.fromkeys(binders))[:4]
+
+
+def _stated(assumption: Assumption, context: Context) -> Over | None:
+    *measure, group = assumption.tree.spread("product")
+    if not measure or group.kind != "group":
+        raise Unreadable(f"write the comment at {assumption.place} as: almost everywhere Q(y)")
+    law, written = (
+        context.law(Tree("product", "", tuple(measure)) if len(measure) > 1 else measure[0]),
+        names.listed(group.parts[0]),
+    )
+    spaces = laws.coordinate_spaces(law.measure.space, len(written), context)
+    found = [
+        points.point(written[k], context, space) for k, space in zip(laws.positions(law, written), spaces, strict=True)
+    ]
+    return Over(laws.nested(found), law.measure)
+
+
+def _at_free_points(node: Basic, free: set[Basic]) -> Sequence[Any]:
+    free = free & node.free_symbols
+    if not free:
+        return []
+    is_at_free = (
+        isinstance(node, RN | Posterior)
+        and set(leaves(node.point)) <= free
+        and len(set(leaves(node.point))) == len(leaves(node.point))
+    )
+    inner = [found for part in node.args for found in _at_free_points(part, free)]
+    return [node, *inner] if is_at_free else inner
