@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from symgibbs.cli.output import require_writable, write_output
 from symgibbs.errors import InvalidInput
+from symgibbs.output import require_writable, write_output
 
 HELP = "solve a zero-sum game in which Player 1 sees Player 2's action through a channel"
 PLOT_FORMATS = (".png", ".pdf", ".svg")
@@ -57,7 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(*([noise] if noise else []), equilibrium, sep="\n")
     if arguments.plot:
-        picture = plots.overview(equilibrium, arguments.plot.suffix[1:].lower(), noise and (noise, noise.sigma))
+        picture = plots.overview(
+            equilibrium, arguments.plot.suffix[1:].lower(), (noise, noise.sigma) if noise else None
+        )
         write_output(arguments.plot, picture, inputs)
     return 0
 

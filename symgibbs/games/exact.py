@@ -79,7 +79,8 @@ def probabilities(masses: Any, size: int, place: str) -> list[Number]:
     if len(given) != size:
         raise InvalidInput(f"{place} has {len(given)} probabilities, but needs {size}")
     numbers = [rational(exact(mass, place)) for mass in given]
-    if any(isinstance(mass, float | Float) for mass in given) and abs((total := sum(numbers)) - 1) < fmpq(1, 10**12):
+    total = sum(numbers, fmpq(0))
+    if abs(total - 1) < fmpq(1, 10**12) and any(isinstance(mass, float | Float) for mass in given):
         numbers = [number / total for number in numbers]
     require_law(numbers, place)
     return numbers

@@ -55,7 +55,7 @@ class FiniteGame:
         value, player2 = -solution.cost, [solution.prices[j] * self.scale for j in range(count)]
         if len(self.outputs) > 1 and not all(player2):
             best = self._choices(self.best_rows(player2))
-            if len(best) > sum(k < len(choices) for k in solution.values):
+            if len(best) - len(self.outputs) >= sum(map(bool, player2)):  # more ties than Player 2's weights explain
                 choices, solution = best, self._undominated(best, value)
         player1: Table = [[0] * len(self.payoff) for _ in self.outputs]
         for k, (y, i) in enumerate(choices):

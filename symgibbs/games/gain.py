@@ -66,7 +66,7 @@ def gain_in_divergences(equilibrium: Equilibrium, lam: Any, reference: Any) -> G
     )
     J, N, Q = (Finite({pair: law[pair] for pair in pairs}) for law in (joint, nash, masses))
     actions = symbols("a b")
-    payoff = Table(game.payoff)(*actions)
+    payoff = Table(game.payoff, default=0)(*actions)
     G = Gibbs(payoff, (actions, Q), lam)
     terms = {"D(J‖G)": KL(J, G), "D(N‖G)": KL(N, G), "D(N‖Q)": KL(N, Q), "D(J‖Q)": KL(J, Q)}
     first, second, third, fourth = terms.values()

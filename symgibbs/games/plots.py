@@ -56,7 +56,10 @@ def plot_cost(equilibrium: Equilibrium, axes: Any = None) -> Any:
         shares = sorted({*shares, *optimal})
         axes.plot(shares, [_cost(game, [share, 1 - share]) for share in shares], linewidth=2, label="cost")
     else:
-        axes, optimal = _axes(axes, "Player 2's cost", "share of the way from the optimum to a column", "cost"), [0]
+        axes, optimal = (
+            _axes(axes, "Player 2's cost", "share of the way from the optimum to a column", "cost"),
+            shares[:1],
+        )
         for j, name in enumerate(names[:MOST_NAMED]):
             paths = ([(1 - t) * mass + t * (k == j) for k, mass in enumerate(best)] for t in shares)
             axes.plot(shares, [_cost(game, strategy) for strategy in paths], label=f"to {name}")

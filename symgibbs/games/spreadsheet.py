@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,13 @@ LARGEST_FILE = 20_000_000
 SEPARATORS = "\t;|,"
 SAMPLED_LINES = 20
 _CORNER = re.compile(r"|.*\\.*|#|(row|action|strategy|input|index|id|name|label|player ?[12]|p[12])s?", re.IGNORECASE)
-_FAILED_NUMBER = re.compile(r"[\W\d_]*\d[\W\d_]*|[-+.\d]+e[-+\d]+|[-+]?(nan|inf\w*|n/?a|null)|#\S+|=.+", re.IGNORECASE)
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_FAILED_NUMBER = re.compile(
+    rf"[\W\d_]*\d[\W\d_]*|[-+.\d]+e[-+\d]+|[-+]?(nan|inf|infinity|n/?a|null)|#\S+|=.+|\d+-{_MONTH}|{_MONTH}-\d+",
+    re.IGNORECASE,
+)
+"""What a number turns into by mistake, and so is no label. Spreadsheets make dates of fractions."""
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f]")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}%?")
 
 
@@ -86,7 +93,7 @@ def _text(path: Path) -> str:
         raise InvalidInput(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
     if len(text) > LARGEST_FILE:
         raise InvalidInput(f"{path} is above the limit of {LARGEST_FILE:,} characters")
-    return text
+    return unicodedata.normalize("NFC", text)
 
 
 def _separator(text: str) -> str:
@@ -106,7 +113,7 @@ def _lines(text: str, separator: str, path: Path) -> list[Line]:
     lines = []
     try:
         for record in reader:
-            cells = [" ".join(cell.split()) for cell in record]
+            cells = [" ".join(_CONTROLS.sub(" ", cell).split()) for cell in record]
             while cells and not cells[-1]:
                 cells.pop()
             if cells and not cells[0].startswith(("# ", "sep=")):
@@ -117,7 +124,7 @@ def _lines(text: str, separator: str, path: Path) -> list[Line]:
 
 
 def _header_and_body(lines: list[Line], path: Path) -> tuple[Line | None, list[Line]]:
-    """Rows of words above the numbers are titles, but for the last that has several. Notes below them are left out."""
+    """Rows of words above the numbers are titles, but for the one with most words. Notes below them are left out."""
     first = next((k for k, line in enumerate(lines) if not all(map(_is_label, line.cells))), None)
     if first is None:
         raise InvalidInput(f"{path} has no numbers; write the table with a row to a line, as in 1,-1")
@@ -127,8 +134,9 @@ def _header_and_body(lines: list[Line], path: Path) -> tuple[Line | None, list[L
     indent = min(next(k for k, cell in enumerate(line.cells) if cell) for line in body)
     body = [Line(place, cells[indent:]) for place, cells in body]
     above = [Line(place, cells[indent:]) for place, cells in lines[:first] if sum(map(bool, cells)) > 1]
-    if above and len(above[-1].cells) >= len(body[0].cells) - 1:
-        return above[-1], body
+    header = max(reversed(above), key=lambda line: min(len(set(line.cells) - {""}), len(body[0].cells)), default=None)
+    if header and len(header.cells) >= len(body[0].cells) - 1:
+        return header, body
     return (body[0], body[1:]) if _is_numbered_header(body) else (None, body)
 
 
@@ -159,8 +167,8 @@ def _is_label(cell: str) -> bool:
 
 def _require_one_decimal_mark(lines: list[Line], separator: str) -> None:
     """1,250 and 1.250 may be thousands. Another decimal with the same mark settles it, as does 1.250 between commas."""
-    marked = [(place, cell) for place, cells in lines for cell in cells if "," in cell or "." in cell]
-    marked = [(place, cell, "," if "," in cell else ".") for place, cell in marked if _value(cell) is not None]
+    pointed = [(place, cell) for place, cells in lines for cell in cells if "," in cell or "." in cell]
+    marked = [(place, cell, "," if "," in cell else ".") for place, cell in pointed if _value(cell) is not None]
     certain = {mark for _, cell, mark in marked if not _THOUSANDS.fullmatch(cell)}
     if separator != ";" and "," not in certain:
         certain.add(".")

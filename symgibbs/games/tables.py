@@ -52,7 +52,7 @@ class TableSolver:
 
     def expected_payoff(self, player1: Any, player2: list[Number], digits: int) -> Expr:
         scores, scale = self.game.scores(player2)
-        return to_sympy(sum(map(mul, chain(*self._read(player1)), chain(*scores))) / scale + self.game.offset)
+        return to_sympy(sum(map(mul, chain(*self._read(player1)), chain(*scores)), fmpq(0)) / scale + self.game.offset)
 
     def joint_law(self, player1: Any, player2: list[Number], digits: int) -> ImmutableMatrix:
         return self._joint_law(self._read(player1), player2)

@@ -6,7 +6,7 @@ from math import prod
 from typing import Any
 
 from flint import arb, ctx
-from sympy import Expr, Float, S, Symbol, catalan, gamma, oo
+from sympy import Expr, Float, S, Symbol, oo
 
 from symgibbs.errors import InvalidInput, PrecisionNotReached, Undefined
 from symgibbs.numerics.arithmetic import Infinity, Number, Uncertain, ball, rational, to_mpf, to_sympy
@@ -68,11 +68,11 @@ def _constant(formula: Expr) -> Number:
         return rational(formula)
     if formula in CONSTANTS:
         return CONSTANTS[formula]()
-    if isinstance(formula, catalan):  # how sympy writes some values of the beta function
-        return value_of(formula.rewrite(gamma))
     from symgibbs.numerics.continuous import enclose
 
-    return arb(enclose(formula, ctx.prec).value)
+    if isinstance(value := enclose(formula, ctx.prec).value, Infinity | float):
+        raise InvalidInput(f"a law of the channel is not a probability measure: {formula} is infinite")
+    return value
 
 
 def to_exact(x: arb) -> Expr:

@@ -24,7 +24,7 @@ from symgibbs.numerics.arithmetic import to_sympy
 Y = Dummy("y", real=True)
 Tails = tuple[arb, arb]
 LARGE_SHAPE = 20
-"""Above this, flint's incomplete gamma and beta functions can take seconds and lose every bit, so a series is summed."""
+"""Above this, flint's incomplete gamma and beta functions can take seconds and lose every bit."""
 
 
 def _symmetric(z: arb, beyond: Callable[[arb], arb]) -> Tails:

@@ -61,6 +61,15 @@ def _iterate(setting: Setting, plan: Plan, weights: list[arb], tight: Collection
     return Outcome(plan, weights, converged=False)
 
 
+def idle_columns(setting: Setting, plan: Plan, weights: list[arb]) -> list[int]:
+    """Those with a tiny weight that tells at no threshold. It is what rounding left of a zero."""
+    idle = {j for j, weight in enumerate(weights) if 0 < weight < setting.tolerance}
+    for k in thresholds(plan):
+        sizes = [abs(term.value) for term in _indifference(setting, plan, weights, k)]
+        idle = {j for j in idle if not sizes[j] > setting.tolerance * sum(sizes)}
+    return sorted(idle)
+
+
 def _indifference(setting: Setting, plan: Plan, weights: list[arb], k: int) -> list[Term]:
     piece, _, y, row = plan[k]
     factors = map(mul, setting.advantage(row, plan[k + 1].row), weights)
@@ -74,7 +83,7 @@ def _indifference(setting: Setting, plan: Plan, weights: list[arb], k: int) -> l
 
 def _balance(terms: list[Term], logarithmic: bool) -> Term:
     """A number that vanishes with the sum of the terms, and does not depend on their scale."""
-    above, below = (sum(sign * t.value for t in terms if sign * t.value > 0) for sign in (1, -1))
+    above, below = (sum((sign * t.value for t in terms if sign * t.value > 0), arb(0)) for sign in (1, -1))
     if logarithmic and above > 0 and below > 0:
         value, scales = (above / below).log(), [below if t.value < 0 else above for t in terms]
     else:
@@ -89,7 +98,7 @@ def _balance(terms: list[Term], logarithmic: bool) -> Term:
 
 def _solve(rows: list[list[arb]], tolerance: arb) -> tuple[dict[int, arb], arb]:
     """Gauss–Jordan elimination with complete pivoting: the moves that the rows determine, and what is left unmet."""
-    pending = [[(entry / max(1, *map(abs, row[:-1]), 0)).mid() for entry in row] for row in rows]
+    pending = [[(entry / max([arb(1), *(abs(arb(x)) for x in row[:-1])])).mid() for entry in row] for row in rows]
     solved: dict[int, list[arb]] = {}
     while pending and len(solved) < len(rows[0]) - 1:
         sizes = ((abs(entry), r, n) for r, row in enumerate(pending) for n, entry in enumerate(row[:-1]))

@@ -15,7 +15,7 @@ POINTS = 600
 
 def bulk(laws: list[Law]) -> tuple[float, float]:
     """An interval that leaves out only cells of little mass."""
-    ends = []
+    ends: list[float] = []
     with ctx.workprec(COARSE_BITS):
         for piece in cut(laws, arb(NEGLIGIBLE)):
             arc = piece.arc if isinstance(piece, Atom) else piece

@@ -97,7 +97,7 @@ class Arc:
         return totals
 
     def unit(self, y: arb) -> arb:
-        return (1 / sum(c.density(y) + abs(c.slope(y)) for c in self.components)).mid()
+        return (1 / sum((c.density(y) + abs(c.slope(y)) for c in self.components), arb(0))).mid()
 
     def _relative_slope(self, family: int, other: int) -> Callable[[arb], arb]:
         """The derivative of the logarithm of their ratio. Balls would not see that its leading terms cancel."""
@@ -123,7 +123,7 @@ class Arc:
                 most = 1 / 8 if all(end.is_finite() for end in cell) else 1 / 256
                 heavy = any(mass > most for mass in self.masses(cell)[0])
             if heavy or len(points) + len(pending) < 4:
-                pending.append(between(*cell, arb(1) / 2))
+                pending.append(between(cell[0], cell[1], arb(1) / 2))
             else:
                 points.append(pending.pop())
             if len(points) + len(pending) > MOST_DOUBLINGS:
@@ -142,10 +142,15 @@ class Arc:
         return left + inside + ([upper] if upper < self.ends[1] or self.is_regular[1] else [])
 
     @cached_property
+    def edges(self) -> list[arb]:
+        """Beyond these two points the mass is negligible, and best responses are only sampled."""
+        return [edge for _, edge in self._approaches]
+
+    @cached_property
     def unseen(self) -> arb:
-        """A bound on the mass beyond the outermost samples."""
+        """A bound on the mass beyond the edges."""
         with ctx.workprec(COARSE_BITS + ctx.prec // 2):
-            cells = [sorted([edge, end]) for (_, edge), end in zip(self._approaches, self.ends, strict=True)]
+            cells = [sorted(cell) for cell in zip(self.edges, self.ends, strict=True)]
             return sum((abs(mass) for cell in cells if cell[0] < cell[1] for mass in self.masses(cell)[0]), arb(0))
 
     @cached_property

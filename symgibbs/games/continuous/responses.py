@@ -18,8 +18,8 @@ Witnesses = dict[Piece, list[arb]]
 
 
 def where_beaten(setting: Setting, plan: Plan, weights: list[arb]) -> Witnesses:
-    """Outputs at which another row earns more. If there are none, it is proved that nowhere between the outermost
-    samples does a row gain more than the tolerance times the sizes of its terms."""
+    """Outputs at which another row earns more. If there are none, it is proved that nowhere between the edges of
+    an arc does a row gain more than the tolerance times the sizes of its terms."""
     found: Witnesses = defaultdict(list)
     for piece, lower, upper, row in plan:
         for rival in range(len(setting.payoff)):
@@ -44,7 +44,7 @@ def _positive_point(arc: Arc, factors: list[arb], samples: list[arb]) -> arb | N
     for y in samples:
         if sum(_terms(merged, y).values()) > 0:
             return y
-    cells = list(pairwise(samples))
+    cells = [cell for cell in pairwise(samples) if arc.edges[0] < cell[1] and cell[0] < arc.edges[1]]
     for _ in range(CELLS_PER_SAMPLE * len(cells) + SPARE_CELLS):
         if not cells:
             return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flint import arb
 
 from symgibbs.errors import PrecisionNotReached, Undefined
-from symgibbs.games.continuous.newton import Outcome, newton, normalised
+from symgibbs.games.continuous.newton import Outcome, idle_columns, newton, normalised
 from symgibbs.games.continuous.pieces import Arc
 from symgibbs.games.continuous.plans import Earnings, Plan, Setting, Stretch, joined, stretch_masses, without_slivers
 from symgibbs.games.continuous.responses import mended, where_beaten
@@ -53,6 +53,9 @@ def _complete(setting: Setting, plan: Plan, weights: list[arb]) -> Found | None:
         if len(plan) == len(before) and not outcome.converged:
             plan = _without_fading_stretches(before, plan)
         if len(plan) < len(before):
+            continue
+        if outcome.converged and (idle := idle_columns(setting, plan, weights)):
+            weights = normalised([arb(0) if j in idle else weight for j, weight in enumerate(weights)])
             continue
         if outcome.converged:
             earnings = setting.earnings(plan)

@@ -69,6 +69,8 @@ def _stretched(depth: arb | None, factor: arb, knee: int) -> arb:
 def _raised(depths: list[arb | None], shrink: arb, mass_knee: int, ratio_knee: int) -> list[arb]:
     """The masses of a cell. None stands for the depth of zero."""
     least = min((depth for depth in depths if depth is not None), default=None)
+    if least is None:
+        return [arb(0)] * len(depths)
     largest = _stretched(least, shrink, mass_knee)
     return [largest * _stretched(None if depth is None else depth - least, shrink, ratio_knee) for depth in depths]
 

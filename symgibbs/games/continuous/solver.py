@@ -68,7 +68,7 @@ class _Work:
         totals = [piece.masses(list(piece.ends))[0] for piece in setting.pieces]
         self.left_out = arb(0)
         for j in range(len(setting.payoff[0])):
-            total = sum(masses[j] for masses in totals)
+            total = sum((masses[j] for masses in totals), arb(0))
             if abs(1 - total) > 2 * setting.tolerance or any(masses[j] < 0 for masses in totals):
                 raise InvalidInput(
                     f"law {j} of the channel is not a probability measure: its mass is {float(total):.15g}"
@@ -134,7 +134,7 @@ class _Work:
             else:
                 cuts = [to_digits(s.upper, piece.unit(s.upper), self.setting.tolerance, self.digits) for s in run[:-1]]
                 ends = [piece.lower, *cuts, piece.upper]
-                new = [Region(*ends[k : k + 2], {stretch.row: S.One}) for k, stretch in enumerate(run)]
+                new = [Region(ends[k], ends[k + 1], {stretch.row: S.One}) for k, stretch in enumerate(run)]
             regions += new
         *others, last = DecisionRule.joining(regions).regions
         if any(law.series != 0 for law in self.laws):  # the points that were left out go with the last ones
