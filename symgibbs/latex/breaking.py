@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from symgibbs.language.notation.names import groups
 
@@ -93,7 +93,7 @@ def broken(latex: str, first: float, later: float) -> list[str]:
     while cuts[0]:
         cuts.insert(0, best[cuts[0]][1])
     _fix_split_brackets(texts, cuts)
-    lines = ["".join(texts[start:end]).strip() for start, end in zip(cuts, cuts[1:], strict=False)]
+    lines = ["".join(texts[start:end]).strip() for start, end in pairwise(cuts)]
     return [re.sub(r"^\\, ", lambda _: r"\times ", line) for line in lines]
 
 

@@ -77,6 +77,9 @@ class Page:
         """What cannot be broken is shrunk."""
         return latex if width(latex) <= room + 1 else rf"\resizebox{{{room:.1f}em}}{{!}}{{\({style}{latex}\)}}"
 
+    def aside(self, sentence: str) -> str:
+        return rf"{{\raggedright\upshape\small {sentence}\par}}"
+
     def theorem(self, status: str, title: str, body: list[str]) -> str:
         kind = ENVIRONMENTS[status]
         heading = rf"\begin{{{kind}}}" + (f"[{{{escaped(title)}}}]" if title else "")
@@ -115,6 +118,9 @@ class Notebook(Page):
 
     def _fitted(self, latex: str, room: float, style: str) -> str:
         return latex
+
+    def aside(self, sentence: str) -> str:
+        return sentence
 
     def theorem(self, status: str, title: str, body: list[str]) -> str:
         heading = f"**{TITLES[ENVIRONMENTS[status]] if status else 'Statement'}**"

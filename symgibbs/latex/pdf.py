@@ -7,8 +7,8 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from symgibbs.cli.output import write_output
 from symgibbs.errors import InvalidInput, SymgibbsError
+from symgibbs.output import write_output
 
 SECONDS = 300
 _OPTIONS = ("-no-shell-escape", "-interaction=batchmode", "-halt-on-error")

@@ -18,6 +18,7 @@ from symgibbs.language.measures import Posterior
 from symgibbs.language.moments import Covariance, Variance
 from symgibbs.language.notation import formula
 from symgibbs.language.notation.abbreviations import AbbreviatingWriter, Definition
+from symgibbs.language.notation.formulas import condition_integral
 from symgibbs.language.printable import term
 from symgibbs.language.random_variables import OverVariables
 from symgibbs.language.regularity import Integrable
@@ -131,9 +132,11 @@ class Theorem:
             return self.medium.inline(self.writer.operand(measure))
 
     def _regularity(self, conditions: tuple[Basic, ...]) -> str:
-        if not conditions:
-            return ""
-        return f"This takes for granted, as is automatic on finite spaces, that {listed(map(self._math, conditions))}."
+        integrals = [self._math(condition_integral(c)) for c in conditions if isinstance(c, Integrable)]
+        clauses = [self._math(condition) for condition in conditions if not isinstance(condition, Integrable)]
+        if integrals:
+            clauses.append(f"{listed(integrals)} converge{'s' * (len(integrals) == 1)} absolutely")
+        return self.medium.aside(f"Regularity, automatic on finite spaces: {'; '.join(clauses)}.") if clauses else ""
 
     def _caveat(self, verdict: Any) -> str:
         if verdict is None or verdict.status != "undecided":
@@ -272,5 +275,5 @@ def _decimal(value: Any, digits: int) -> str:
 
 
 def listed(items: Iterable[str], last: str = " and ") -> str:
-    *first, final = items
+    *first, final = [*items] or [""]
     return f"{', '.join(first)}{last}{final}" if first else final

@@ -28,9 +28,8 @@ def described(term: Basic) -> str:
 def where_lines(writer: AbbreviatingWriter) -> list[str]:
     """What the names that the writer has made stand for, for a terminal."""
     lines = []
-    for definition in writer.definitions():
-        if definition.is_abbreviation:
-            words = re.sub(r"\$(.*?)\$", lambda formula: to_unicode(formula[1]), definition.words)
-            meaning = words or f"= {to_unicode(definition.rhs)}"
-            lines.append(f"{to_unicode(definition.name if words else definition.lhs)} {meaning}")
+    for definition in writer.definitions(of_notions=False):
+        words = re.sub(r"\$(.*?)\$", lambda formula: to_unicode(formula[1]), definition.words)
+        meaning = words or f"= {to_unicode(definition.rhs)}"
+        lines.append(f"{to_unicode(definition.name if words else definition.lhs)} {meaning}")
     return [f"{'where' if k == 0 else '     '} {line}" for k, line in enumerate(lines)]

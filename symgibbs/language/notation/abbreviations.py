@@ -28,7 +28,7 @@ from symgibbs.language.notation.names import Name, parse_name
 from symgibbs.language.notation.unicode import to_unicode
 from symgibbs.language.references import Indices
 from symgibbs.language.spaces import Point
-from symgibbs.language.terms import MeasureExpr, MeasureSum
+from symgibbs.language.terms import MeasureExpr, MeasureSum, Quantity
 
 LONGEST_SUPERSCRIPT = 18
 
@@ -55,6 +55,7 @@ class AbbreviatingWriter(FormulaWriter):
         self._keys: dict[tuple[Basic, tuple[Symbol, ...]], Basic] = {}
         self._chosen = {self._key(t, self._parameters(t)): t for t in self.notation if _can_be_named(t)}
         self._letters: set[Name] = set()
+        self.written = {term: self.written.get(term, -1) for term in subject.atoms(Quantity)}
         self._densities = subject.atoms(RN)
         self._points = [part for part in dict.fromkeys(preorder_traversal(subject)) if isinstance(part, Point)]
         for part in preorder_traversal(subject):
@@ -69,6 +70,12 @@ class AbbreviatingWriter(FormulaWriter):
             stem = renamed(owner, owner.name.rstrip("'"))
             owner = stem if stem in self._points else next((p for p in self._points if p.space == owner.space), stem)
         return super()._wanted_name(owner)
+
+    def _place(self, term: Expr) -> int:
+        """A term that a proof brings in comes after the author's, and keeps its place from line to line."""
+        if isinstance(term, Quantity) and term not in self.written:
+            self.written[term] = 1000 * (1 + isinstance(term, Derived)) + len(self.written)
+        return super()._place(term)
 
     def own(self, node: Any) -> str:
         if isinstance(node, MeasureExpr) and (_needs_name(node) or self._is_named(node)):
@@ -182,19 +189,21 @@ class AbbreviatingWriter(FormulaWriter):
             return latex
         return f"{head[1]}{head[2]}{head[4]}, {head[3]}}}{latex[head.end() :]}"
 
-    def definitions(self) -> list[Definition]:
+    def definitions(self, of_notions: bool = True) -> list[Definition]:
         """Every abbreviation and derived notion that was written, each after those that its definition uses."""
         found: dict[Basic, Definition] = {}
 
         def visit(key: Basic, path: tuple[Basic, ...]) -> None:
-            if key in found or key in path:
+            if key in found or key in path or not (of_notions or key in self.short):
                 return
             definition = self._definition(key)
             for other in self._used_by(definition):
                 visit(other, (*path, key))
             found[key] = definition
 
-        while pending := [key for key in (*self.short, *self.notions) if key not in found]:
+        while pending := [
+            key for key in (*self.short, *self.notions) if key not in found and (of_notions or key in self.short)
+        ]:
             visit(pending[0], ())
         return list(found.values())
 

@@ -1,5 +1,6 @@
 """LaTeX for sympy's own nodes, as a paper writes them, and the names of what is free and bound in a formula."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -128,7 +129,7 @@ class AlgebraWriter(LatexPrinter):
 
     def _place(self, term: Expr) -> int:
         """When the term was complete. Terms that the author did not just write keep sympy's order, and come first."""
-        if term in self.written or isinstance(term, Quantity) or not self.written:
+        if term in self.written or isinstance(term, Quantity):
             return self.written.get(term, -1)
         return max((self._place(part) for part in term.args), default=-1)
 
@@ -175,7 +176,12 @@ class AlgebraWriter(LatexPrinter):
             return rf"\sqrt{{{self._print(base)}}}"
         text = self._print(base)
         closed = precedence(base) > PRECEDENCE["Pow"] and not is_open_ended(base) and not base.is_Function
-        if not (closed or isinstance(base, AppliedUndef) or text.endswith(r"\right|")) or has_superscript(text):
+        if not (
+            closed
+            or isinstance(base, AppliedUndef)
+            or re.fullmatch(r"\w(_\{\w+\})?\(\w\)", text)
+            or text.endswith(r"\right|")
+        ) or has_superscript(text):
             text = bracketed(text)
         return f"{text}^{{{self.script(power)}}}"
 

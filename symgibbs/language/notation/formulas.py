@@ -10,12 +10,13 @@ from contextlib import ExitStack
 from string import Template
 from typing import Any
 
-from sympy import Basic, Lambda, Or, S, Tuple, oo
+from sympy import Abs, Basic, Lambda, Or, Tuple, exp, log, oo
 from sympy.core.function import AppliedUndef
 from sympy.printing.precedence import PRECEDENCE
 
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import Over, leaves
+from symgibbs.language.divergences import KL
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.measures import IID, Joint, Kernel, KernelAt, Mixture, WithDensity
 from symgibbs.language.notation.algebra import AlgebraWriter, bracketed, has_superscript, is_open_ended
@@ -312,8 +313,12 @@ class FormulaWriter(AlgebraWriter):
         return r" \text{ or } ".join(sorted(map(self._print, node.args)))
 
     def _write_Integrable(self, node: Any) -> str:
-        size = lambda: "1" if node.integrand is S.One else rf"\left|{self._print(node.integrand)}\right|"  # noqa: E731
-        return rf"{self.integral(size, node.binders)} < \infty"
+        if isinstance(divergence := condition_integral(node), KL):
+            return rf"\left|{self._print(divergence)}\right| < \infty"
+        integrand = node.integrand
+        if not isinstance(integrand, exp | Abs | RN) and integrand != 1:
+            integrand = Abs(integrand, evaluate=False)
+        return rf"{self.integral(lambda: self._print(integrand), node.binders)} < \infty"
 
     def _write_SigmaFinite(self, node: Any) -> str:
         return rf"{self._print(node.args[0])} \text{{ is }} \sigma\text{{-finite}}"
@@ -346,6 +351,15 @@ class FormulaWriter(AlgebraWriter):
         if statement.given:
             latex += rf", \quad \text{{if }} {', '.join(map(self.write, statement.given))}"
         return latex
+
+
+def condition_integral(condition: Any) -> Basic:
+    """The integral that an `Integrable` is about, as a relative entropy where it is one."""
+    integrand, (variable, measure), *others = condition.args
+    density = integrand.args[0] if isinstance(integrand, log) else None
+    if not others and isinstance(density, RN) and (density.measure, density.point) == (measure, variable):
+        return KL(measure, density.reference)
+    return Expect(*condition.args)
 
 
 def _factors(space: SpaceExpr) -> list[SpaceExpr]:

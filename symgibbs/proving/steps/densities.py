@@ -83,6 +83,8 @@ def through_reference(node: Expr, setting: Setting) -> Rewritten | None:
     if below and not setting.same(below, measure):
         return RN(measure, below, point) / RN(reference, below, point), [CHAIN_RULE]
     if above and not setting.same(above, reference):
+        if setting.dominates(above, reference):
+            return RN(measure, above, point) / RN(reference, above, point), [CHAIN_RULE]
         return RN(measure, above, point) * RN(above, reference, point), [CHAIN_RULE]
     return None
 

@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from sympy import Expr
+from sympy import Basic, Derivative, Eq, Expr
 
+from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser
+from symgibbs.language.integrals import RN
+from symgibbs.language.measures import Measure
 from symgibbs.language.notation import formula
 from symgibbs.language.random_variables import ShannonQuantity
-from symgibbs.proving.steps.linear import LINEARITY, RELATIVE_ENTROPY, UNIT_MASS, map_terms, terms_of
+from symgibbs.language.terms import MeasureExpr, MeasureSum
+from symgibbs.proving.steps.linear import brief, map_terms, terms_of
+from symgibbs.proving.steps.optimisers import FIRST_ORDER
 from symgibbs.proving.steps.proof import Step, Words, joined
 from symgibbs.proving.steps.rewriting import Rewriter
 from symgibbs.proving.steps.setting import Setting
@@ -37,9 +42,10 @@ class Equation:
             self._chain(term)
         rewritten = [side for side in self.sides if self._cited(side)]
         if not self.complete:
-            self._add(lhs, rhs, joined([*((line,) for line in self._cited(lhs, rhs)), DENSITIES]))
+            coarse = coarse_grounds(self.rewriter.left_over, self.setting.given)
+            self._add(lhs, rhs, joined([*((line,) for line in self._cited(lhs, rhs)), *coarse]))
             self.ends = [len(self.lines)]
-        elif len(rewritten) == 2 and not conclude:
+        elif len(rewritten) == 2 and not conclude and self.rewriter.left_over == 0:
             self.ends = [self._side(side, self.rewriter.resolved(side)) for side in self.sides]
         elif rewritten == [rhs] and (rhs in self._chains or not conclude):
             self.ends = [self._side(rhs, lhs)]
@@ -68,7 +74,7 @@ class Equation:
         for _, group in groupby(stages, key=lambda stage: stage[0] or object()):
             _, values, grounds = zip(*group, strict=True)
             if formula(shown) != formula(values[-1]):
-                self._add(shown, values[-1], joined(_brief([words for part in grounds for words in part])))
+                self._add(shown, values[-1], joined(brief([words for part in grounds for words in part])))
                 shown = values[-1]
         if len(self.lines) > first:
             self._chains[term] = self._chains[start] = [len(self.lines)]
@@ -104,7 +110,12 @@ def in_joint_entropies(term: Expr) -> Expr:
     return term._expanded() if isinstance(term, ShannonQuantity) else term
 
 
-def _brief(grounds: list[Words]) -> list[Words]:
-    """The main reason comes first. Beside one, the definition of relative entropy and unit masses go without saying."""
-    main = [words for words in grounds if words not in (RELATIVE_ENTROPY, LINEARITY) and words[0] != UNIT_MASS]
-    return [*main, *[LINEARITY] * (LINEARITY in grounds)] if main else grounds
+def coarse_grounds(left_over: Basic, given: tuple[Basic, ...]) -> list[Words]:
+    """What the core does with a difference that no rule has cancelled."""
+    sums = [*{node.reference for node in left_over.atoms(RN) if isinstance(node.reference, MeasureSum)}]
+    grounds: list[Words] = [("the hypothesis ", h) for h in given if isinstance(h, Eq)]
+    grounds += [FIRST_ORDER] * left_over.has(ConjugateSlope, FNormaliser, FGibbs)
+    grounds += [("differentiation under the integral sign",)] * left_over.has(Derivative)
+    if len(sums) == 1 and all(m in sums[0].args or m in sums for m in left_over.atoms(Measure, MeasureSum)):
+        return [*grounds, ("cancellation, once every term is written as an integral against ", sums[0])]
+    return [*grounds, DENSITIES if left_over.has(MeasureExpr) else ("algebra",)]

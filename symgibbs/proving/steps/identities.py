@@ -33,8 +33,9 @@ def prove_identity(statement: Identity) -> Proof:
                 )
         except Unchecked:
             pass
+    setting, opening = setting.where_finite(statement)
     equation = Equation(lhs, rhs, setting).written_out()
-    opening = ("Each line holds for ", binder.measure, "-almost every ", binder.variable, ".") if binder else ()
+    opening += ("Each line holds for ", binder.measure, "-almost every ", binder.variable, ".") if binder else ()
     return Proof(tuple(equation.lines), opening, _agreement(equation))
 
 

@@ -1,14 +1,13 @@
 """Proofs from a certificate: the gap is rewritten as a sum, and each of its terms is bounded."""
 
-from sympy import Add, Basic, Eq, Expr, GreaterThan, Lambda, Mul, S, StrictGreaterThan, StrictLessThan, Symbol
+from sympy import Add, Basic, Eq, Expr, GreaterThan, Lambda, Mul, S, StrictGreaterThan, StrictLessThan, Tuple
 
 from symgibbs.core import shannon
 from symgibbs.core.certificate import Fact, Lemma, Summand
 from symgibbs.language.integrals import Expect
 from symgibbs.language.notation import formula
 from symgibbs.language.statements import Identity, Inequality, Optimum, Statement
-from symgibbs.language.terms import AbsolutelyContinuous
-from symgibbs.proving.steps.equations import DENSITIES, JOINT_ENTROPIES, Equation, in_joint_entropies
+from symgibbs.proving.steps.equations import JOINT_ENTROPIES, Equation, coarse_grounds, in_joint_entropies
 from symgibbs.proving.steps.linear import map_terms
 from symgibbs.proving.steps.proof import Proof, Step, Words, joined, renumbered
 from symgibbs.proving.steps.rewriting import Rewriter
@@ -51,8 +50,9 @@ def prove_optimum(optimum: Optimum, certificate: Certificate) -> Proof:
 
 def in_one_line(statement: Statement, certificate: Certificate) -> Proof:
     """The coarsest proof: the statement as the core checked it."""
-    grounds = joined([*(words for summand in certificate for words in _reasons(summand.term)), DENSITIES])
     claim = statement.inequality if isinstance(statement, Optimum) else statement
+    reasons = [words for summand in certificate for words in _reasons(summand.term)]
+    grounds = joined([*reasons, *coarse_grounds(Tuple(claim.lhs, claim.rhs), claim.given)])
     return Proof((Setting(statement.given).checked(claim, grounds, certificate),))
 
 
@@ -70,7 +70,11 @@ def _reasons(term: Basic) -> list[Words]:
         return [words for summand in term.certificate for words in _reasons(summand.term)]
     if isinstance(term, Fact):
         function = next((part for part in term.args if isinstance(part, Lambda)), None)
-        return [(term.reason,) if function is None else (term.reason, " (for ", function, ")")]
+        return [
+            (term.reason,)
+            if function is None or len(function.variables) > 1
+            else (term.reason, " (for ", function, ")")
+        ]
     return [words for part in term.args if part.has(Fact) for words in _reasons(part)] or [PLAIN]
 
 
@@ -81,7 +85,7 @@ class _Argument:
         self.summands = [
             s._replace(weight=self._oriented(s.weight)) for s in certificate if not isinstance(s.term, Lemma)
         ]
-        self.setting = Setting(statement.given, statement.almost_everywhere)
+        self.setting = Setting(statement.given, statement.almost_everywhere, statement.written)
         self.lines: list[Step] = []
         self.lemmas: dict[Basic, int] = {}
         """The line that shows each claim that is used as a hypothesis."""
@@ -98,7 +102,7 @@ class _Argument:
             rest = map_terms(gap - total, in_joint_entropies).expand()
             cited = self._by_entropies(gap, total + rest)
         else:
-            opening = self._assume_finite()
+            self.setting, opening = self.setting.where_finite(statement)
             rest = S.Zero if self.setting.equal(gap, total) else self._rest(gap - total)
             cited = self._by_terms(gap, total, rest)
         self.lines.append(self.setting.checked(statement, joined(cited or [PLAIN]), self.certificate))
@@ -117,24 +121,6 @@ class _Argument:
             self.lines += [renumbered(line, offset) for line in argument.proof()]
             self.lemmas[lemma.claim] = len(self.lines)
             self.setting = Setting((*self.setting.given, lemma.claim), self.setting.almost_everywhere)
-
-    def _assume_finite(self) -> Words:
-        """The core accepts an inequality whose gap is +∞ where a measure is singular. The lines leave that case out."""
-        statement, setting = self.statement, self.setting
-        needed = setting.missing(setting.equation(statement.lhs, statement.rhs))
-        if (
-            isinstance(statement, Identity)
-            or not needed
-            or not all(isinstance(c, AbsolutelyContinuous) for c in needed)
-        ):
-            return ()
-        self.setting = Setting((*setting.given, *needed), setting.almost_everywhere)
-        moving = any(isinstance(symbol, Symbol) for condition in needed for symbol in condition.free - statement.free)
-        return (
-            "The claim is immediate if its larger side exceeds the other by an infinite divergence. So we may assume ",
-            *joined((condition,) for condition in needed),
-            ", after discarding a null set." if moving else ".",
-        )
 
     def _by_terms(self, gap: Expr, total: Expr, rest: Expr) -> list[Words]:
         """Write the lines before the last, and say what the last follows from."""
@@ -184,7 +170,8 @@ class _Argument:
             equation = Equation(gap, total, self.setting).written_out(conclude=True)
             lines, end = equation.lines, equation.ends[-1]
         except Unchecked:
-            lines, end = [self.setting.checked(self.setting.equation(gap, total), DENSITIES)], 1
+            grounds = joined(coarse_grounds(gap - total, self.statement.given))
+            lines, end = [self.setting.checked(self.setting.equation(gap, total), grounds)], 1
         self.lines += [renumbered(line, offset) for line in lines]
         return [(offset + end,)]
 
@@ -208,16 +195,13 @@ class _Argument:
             return (Eq(*term.args, evaluate=False),)
         fact = term.integrand if isinstance(term, Expect) and len(term.binders) == 1 else term
         where = () if fact is term else (" for ", term.binders[0].measure, "-almost every ", term.binders[0].variable)
-        if isinstance(fact, Fact) and (fact.zero_only_if or fact.tight):
-            return (Eq(*fact.zero_only_if, evaluate=False) if fact.zero_only_if else fact.tight, *where)
-        signs = [
-            k + 1
-            for k, line in enumerate(self.lines[:-1])
-            if (line.statement.lhs, line.statement.rhs) == (shown(term), 0)
-        ]
-        if signs:
-            return (signs[-1], " is an equality")
-        return (Eq(shown(term), 0, evaluate=False),) if len(self.lines) > 1 else ()
+        if isinstance(fact, Fact) and fact.zero_only_if:
+            return (Eq(*fact.zero_only_if, evaluate=False), *where)
+        tight: Words = (fact.tight, *where) if isinstance(fact, Fact) and fact.tight else ()
+        for number, line in enumerate(self.lines[:-1], 1):
+            if (line.statement.lhs, line.statement.rhs) == (shown(term), 0):
+                return (number, " is an equality", *((" (that is, ", *tight, ")") if tight else ()))
+        return (Eq(shown(term), 0, evaluate=False),) if len(self.lines) > 1 else tight
 
     def _is_positive(self, weight: Expr) -> bool:
         bases = (factor.as_base_exp()[0] for factor in Mul.make_args(weight))

@@ -5,7 +5,7 @@ from itertools import permutations
 from math import factorial
 from typing import NamedTuple
 
-from sympy import Add, Basic, Expr, Mul, Symbol, Tuple, exp, log
+from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple, exp, log
 
 from symgibbs.language.binding import Over, fresh, fresh_point, leaves, substitute
 from symgibbs.language.derived import DerivedMeasure
@@ -136,11 +136,36 @@ def change_of_measure(integral: Iterated, binder: Over, setting: Setting) -> Rew
     return None
 
 
+def other_reference(reference: MeasureExpr) -> Callable[[Expr, Setting], Rewritten | None]:
+    """An integrand that is homogeneous in the densities against P + Q may be taken against another measure."""
+
+    def rule(node: Expr, setting: Setting) -> Rewritten | None:
+        variable, total = node.binders[0] if isinstance(node, Expect) else (None, None)
+        if not isinstance(total, MeasureSum) or isinstance(reference, MeasureSum) or total.space != reference.space:
+            return None
+        own = [d for d in node.integrand.atoms(RN) if d.reference == total and d.point == variable]
+        moved = {d: S.One if d.measure == reference else RN(d.measure, reference, variable) for d in own}
+        if len(own) < 2:
+            return None
+        integral = Expect(substitute(node.integrand, moved), (variable, reference), *node.binders[1:])
+        return integral, [("a change of the dominating measure to ", reference)]
+
+    return rule
+
+
 @for_some_binder
 def disintegration(integral: Iterated, binder: Over, setting: Setting) -> Rewritten | None:
     """The output and then its posterior have the law of the input and then its output."""
     posterior = primitive(binder.measure)
-    for outer in integral.binders if isinstance(posterior, Posterior) else ():
+    if not isinstance(posterior, Posterior):
+        return None
+    for output, source in permutations(integral.binders, 2):  # the law of the output may have been written out
+        if binder not in (output, source) and setting.same(Mixture(output.measure, source), posterior.evidence):
+            folded = integral.replaced([output, source], [Over(output.variable, posterior.evidence)])
+            if not depends_on(Tuple(folded.integrand, *(b.measure for b in folded.binders)), source.variable):
+                integral = folded
+                break
+    for outer in integral.binders:
         if outer.variable == posterior.point and setting.same(primitive(outer.measure), posterior.evidence):
             output = Over(outer.variable, at(posterior.kernel, posterior.over.variable, binder.variable))
             changed = integral.replaced([binder, outer], [output, Over(binder.variable, posterior.over.measure)])

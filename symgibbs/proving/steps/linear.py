@@ -5,16 +5,16 @@ Nothing here is trusted. Each line that comes of it is put to the core.
 
 from collections.abc import Callable, Iterator
 
-from sympy import Add, Basic, Derivative, Expr, Function, Mul, Pow, S, Subs, Sum, cancel, exp, factor, log
+from sympy import Add, Basic, Derivative, Expr, Function, Mul, Pow, S, Subs, Sum, Tuple, cancel, exp, factor, log
 from sympy.core.function import AppliedUndef
 
-from symgibbs.language.binding import Over, leaves
+from symgibbs.language.binding import Over, leaves, substitute
 from symgibbs.language.divergences import KL
 from symgibbs.language.generators import ConjugateSlope, GeneratorAt, Slope
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.references import Indices
 from symgibbs.language.spaces import Coordinate, Point
-from symgibbs.language.terms import Quantity
+from symgibbs.language.terms import MeasureSum, Quantity
 from symgibbs.proving.steps.proof import Words
 from symgibbs.proving.steps.setting import Setting
 
@@ -78,6 +78,12 @@ def map_inside(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
     return node if arguments == list(node.args) else node.func(*arguments)
 
 
+def brief(grounds: list[Words]) -> list[Words]:
+    """The main reason comes first. Beside one, the definition of relative entropy and unit masses go without saying."""
+    main = [words for words in grounds if words not in (RELATIVE_ENTROPY, LINEARITY) and words[0] != UNIT_MASS]
+    return [*main, *[LINEARITY] * (LINEARITY in grounds)] if main else grounds
+
+
 def depends_on(term: Basic, variable: Basic) -> bool:
     return not term.free_symbols.isdisjoint(leaves(variable))
 
@@ -106,6 +112,8 @@ class Linearity:
             if base.is_Add and node.exp.is_Integer and 0 < node.exp <= HIGHEST_EXPANDED_POWER:
                 return _multiplied_out([list(base.args)] * int(node.exp))
             return [_power(base, node.exp)]
+        if sums := node.atoms(MeasureSum):  # P + Q is Q + P
+            node = substitute(node, {s: self._first_met.setdefault(Tuple(*sorted(s.args, key=str)), s) for s in sums})
         if isinstance(node, Sum) and all(first == 1 and last.is_positive for _, first, last in node.limits):
             node = Expect(node.function, *((index, Indices(last)) for index, _, last in node.limits))
         if isinstance(node, Expect):

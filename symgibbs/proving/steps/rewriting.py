@@ -7,7 +7,7 @@ that were not needed are dropped.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sympy import Add, Basic, Expr, Function, Tuple, log, preorder_traversal
+from sympy import Add, Basic, Dummy, Expr, Function, S, Tuple, cancel, expand, log, preorder_traversal
 from sympy.core.function import AppliedUndef
 
 from symgibbs.errors import SymgibbsError
@@ -17,26 +17,41 @@ from symgibbs.language.divergences import KL
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.measures import Measure, Mixture
 from symgibbs.language.spaces import Point
-from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, MeasureSum
-from symgibbs.proving.steps import densities, integrals
+from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, MeasureSum, Quantity
+from symgibbs.proving.steps import densities, integrals, optimisers
 from symgibbs.proving.steps.densities import Rule
 from symgibbs.proving.steps.integrals import FUBINI, Rewritten, flattened, primitive
-from symgibbs.proving.steps.linear import RELATIVE_ENTROPY, Linearity, map_inside, map_terms, monomials, terms_of
+from symgibbs.proving.steps.linear import (
+    LINEARITY,
+    RELATIVE_ENTROPY,
+    Linearity,
+    brief,
+    map_inside,
+    map_terms,
+    monomials,
+    terms_of,
+)
 from symgibbs.proving.steps.proof import Words, joined
 from symgibbs.proving.steps.setting import Setting
 
 MOST_ROUNDS = 30
+LARGEST_FRACTION = 400
 MOST_NODES = 20_000
 """The search stops at counts, never at a time, so that a statement always has the same proof."""
 
-_MEASURE_RULES = (
-    integrals.change_of_measure,
+_EARLY_RULES = (
+    integrals.change_of_measure, densities.known_density, densities.bayes, densities.through_reference,
+    densities.product_density, densities.logarithm, optimisers.first_order_condition, optimisers.normalisation,
     integrals.joint_law,
-    integrals.disintegration,
-    integrals.mixture,
-    integrals.independence,
-)
-_UNFOLDING_RULES = (integrals.tilted_measure, densities.normaliser, densities.differentiation)
+)  # fmt: skip
+_INTEGRAL_RULES = (
+    integrals.change_of_measure, densities.known_density, integrals.joint_law, integrals.disintegration,
+    integrals.mixture, integrals.independence, integrals.tilted_measure, densities.normaliser,
+    densities.differentiation,
+)  # fmt: skip
+_LATE_RULES = (
+    integrals.posterior_measure, densities.linear_density, optimisers.interior_maximiser, optimisers.clipped_maximiser,
+)  # fmt: skip
 
 
 class Rewriting(NamedTuple):
@@ -53,6 +68,7 @@ class Rewriter:
         self.setting, self.pointwise = setting, pointwise
         self.linearity = Linearity(setting)
         self.rewritings: dict[Expr, Rewriting] = {}
+        self.left_over: Expr = S.Zero
         self._tried: set[tuple[object, Expr]] = set()
 
     def tidy(self, expression: Expr) -> tuple[Expr, list[Words]]:
@@ -76,14 +92,19 @@ class Rewriter:
                 return
 
     def cancel(self, difference: Expr) -> bool:
-        """Find rewritings that turn the difference into 0. Failing that, keep those that leave little of it, or only definitions."""
+        """Find rewritings that turn the difference into 0. Failing that, keep those that leave little of it."""
         history = list(self.forms(difference))
         unfolded = next((k for k, form in enumerate(history) if not _is_folded(form)), 0)
         best = min(range(unfolded, len(history)), key=lambda k: _size(history[k]))
-        best = best if 2 * _size(history[best]) <= _size(history[unfolded]) or history[best] == 0 else unfolded
+        helps = 2 * _size(history[best]) <= _size(history[unfolded]) and not history[unfolded].has(MeasureSum)
+        if history[best] != 0 and not helps:
+            best = unfolded
+        if history[best] != 0 and _vanishes_by_algebra(history[-1]):
+            best = len(history) - 1
+        self.left_over = history[best]
         self.rewritings = {term: found for term, found in self.rewritings.items() if found.round <= best}
         self._prune(difference, history[best])
-        return history[best] == 0
+        return history[best] == 0 or _vanishes_by_algebra(history[best])
 
     def _prune(self, difference: Expr, left_over: Expr) -> None:
         for term in reversed(list(self.rewritings)):
@@ -92,29 +113,25 @@ class Rewriter:
                 self.rewritings[term] = dropped
 
     def _round(self, residual: Expr, number: int) -> bool:
-        terms = list(dict.fromkeys(terms_of(residual)))
-        if any([self._record(term, found, number, None) for term, found in self._matches(residual)]):  # noqa: C419  all of them
+        if sum(self._record(term, found, number, None) for term, found in self._matches(residual)):
             return True
-        return any(any([self._try(name, rule, term, number) for term in terms]) for name, rule in self._rules(residual))  # noqa: C419
+        terms = list(dict.fromkeys(terms_of(residual)))
+        return any(sum(self._try(name, rule, term, number) for term in terms) for name, rule in self._rules(residual))
 
     def _rules(self, residual: Expr) -> Iterator[tuple[object, Rule]]:
-        first: list[Rule] = [integrals.change_of_measure, densities.known_density]
+        """The rules in the order in which they are tried, each with what tells it from the others."""
         yield densities.definition, densities.definition
-        if self.pointwise:
-            yield from self._equal_measures(residual)
-            first += [densities.bayes, densities.through_reference, densities.product_density, densities.logarithm]
-        yield from ((rule, rule) for rule in [*first, integrals.joint_law])
-        if self.pointwise:
-            references = self._references(residual)
-            ranks = {self.setting.key(reference): rank for rank, reference in enumerate(references)}
-            for middle in references:
-                yield middle, densities.chain_rule_through(middle, lambda m: ranks.get(self.setting.key(m), len(ranks)))
-        last = [
-            *_MEASURE_RULES,
-            *_UNFOLDING_RULES,
-            *[integrals.posterior_measure, densities.linear_density] * self.pointwise,
-        ]
-        yield from ((rule, rule) for rule in last)
+        if not self.pointwise:
+            yield from ((rule, rule) for rule in _INTEGRAL_RULES)
+            return
+        yield from self._equal_measures(residual)
+        references = self._references(residual)
+        yield from (((middle, "sum"), integrals.other_reference(middle)) for middle in references)
+        yield from ((rule, rule) for rule in _EARLY_RULES)
+        ranks = {self.setting.key(reference): rank for rank, reference in enumerate(references)}
+        for middle in references:
+            yield middle, densities.chain_rule_through(middle, lambda m: ranks.get(self.setting.key(m), len(ranks)))
+        yield from ((rule, rule) for rule in (*_INTEGRAL_RULES, *_LATE_RULES))
 
     def _try(self, name: object, rule: Rule, term: Expr, number: int) -> bool:
         if (name, term) in self._tried:
@@ -174,7 +191,7 @@ class Rewriter:
     def _references(self, residual: Expr) -> list[MeasureExpr]:
         """The measures that densities are taken against, those that dominate the most first."""
         pairs = [node.args[:2] for node in preorder_traversal(residual) if isinstance(node, RN | KL)]
-        occurring = dict.fromkeys(reference for _, reference in pairs)
+        occurring = dict.fromkeys(m for _, r in pairs for m in (r, *(r.args if isinstance(r, MeasureSum) else ())))
         pairs += [condition.args for condition in self.setting.given if isinstance(condition, AbsolutelyContinuous)]
         pairs = [(self.setting.key(measure), self.setting.key(reference)) for measure, reference in pairs]
         pairs = [pair for pair in pairs if not isinstance(pair[1], MeasureSum)]  # P + Q only stands in for a reference
@@ -194,19 +211,29 @@ class Rewriter:
         inside = preorder_traversal(Tuple(*(n for n in preorder_traversal(residual) if isinstance(n, RN | KL))))
         measures = sorted(dict.fromkeys(node for node in inside if isinstance(node, MeasureExpr)), key=_size)
         for place, large in enumerate(measures):
-            if not isinstance(primitive(large), Mixture) or _size(large) < 2 * _size(measures[0]):
+            if not isinstance(primitive(large), Mixture):
                 continue
             for small in measures[:place]:
                 alike = small.space == large.space and small.free <= large.free and not self.setting.same(small, large)
-                if alike and (large, small) not in self._tried and self.setting.equal(large, small):
+                if (
+                    alike
+                    and (large, small) not in self._tried
+                    and self.setting.where_defined(large).equal(large, small)
+                ):
                     self._tried.add((large, small))
                     yield (large, small), self._replacing(large, small)
 
     def _replacing(self, large: MeasureExpr, small: MeasureExpr) -> Rule:
-        helper = Rewriter(self.setting, pointwise=False)
+        helper = Rewriter(self.setting.where_defined(large), pointwise=False)
         why = "a comparison of densities"
         if helper.cancel(tested(large, large, small) - tested(small, large, small)):
-            why_words = joined(words for found in helper.rewritings.values() for words in found.grounds)
+            why_words = joined(
+                brief(
+                    [words for found in helper.rewritings.values() for words in found.grounds]
+                    or helper.linearity.used
+                    or [LINEARITY]
+                )
+            )
         else:
             why_words = (why,)
         grounds: Words = ("the equality of ", large, " and ", small, " (from ", *why_words, ")")
@@ -236,6 +263,20 @@ def test_function(*beside: Basic) -> type:
 def _is_folded(expression: Expr) -> bool:
     """Whether a notion is still to be unfolded, which a coarse line should not be left to do."""
     return any(isinstance(n, Functional) and densities.is_unfolded_first(n) for n in preorder_traversal(expression))
+
+
+def _vanishes_by_algebra(expression: Expr) -> bool:
+    """Whether it is 0 over a common denominator, with its integrals and densities as unknowns."""
+    unknowns = {term: Dummy() for term in _outermost_quantities(expression)}
+    return _size(expression) < LARGEST_FRACTION and cancel(expand(expression.xreplace(unknowns))) == 0
+
+
+def _outermost_quantities(term: Basic) -> Iterator[Basic]:
+    if isinstance(term, Quantity | AppliedUndef):
+        yield term
+    else:
+        for part in term.args:
+            yield from _outermost_quantities(part)
 
 
 def _size(term: Basic) -> int:
