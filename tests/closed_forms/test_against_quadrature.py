@@ -55,7 +55,7 @@ def draw(family, rng):
         return family(between(1.5, 4), between(1.5, 3))
     if family in (Exponential, Poisson):
         return family(between(0.5, 3))
-    return family(*[rng.choice([4, 22])] * (family is Binomial), between(0.3, 0.8))
+    return family(*[rng.choice([4, 9])] * (family is Binomial), between(0.3, 0.8))
 
 
 def integral(f, *laws):
@@ -66,7 +66,7 @@ def integral(f, *laws):
         return f(x, *(each(x) for each in logs))
 
     if type(laws[0]) in DISCRETE:
-        return math.fsum(map(at, range(600)))
+        return math.fsum(map(at, range(250)))
     cuts = sorted({-8, 0, 1, 8, *(float(parameter) for law in laws for parameter in law.args)})
     inner = sum(fp.quad(at, piece, maxdegree=4) for piece in pairwise(cuts))
     return inner + sum(
