@@ -10,6 +10,7 @@ _HOME = {
     "check_paper": "paper",
     "read_paper": "paper",
     "check_formula": "formula",
+    "read_formula": "formula",
     "read_latex": "formula",
     "paper_inputs": "source",
     "is_document": "source",

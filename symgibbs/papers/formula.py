@@ -8,7 +8,7 @@ from typing import Any
 from symgibbs.errors import InvalidInput
 from symgibbs.papers.comments import bare_names
 from symgibbs.papers.meaning import evaluate
-from symgibbs.papers.paper import Walk, paper_of
+from symgibbs.papers.paper import Paper, Walk, paper_of
 from symgibbs.papers.reading import Law, Reading
 from symgibbs.papers.report import PaperReport
 from symgibbs.papers.source import Passage, Source
@@ -38,12 +38,16 @@ def _source(formula: str, declare: Iterable[str]) -> Source:
     return source
 
 
-def check_formula(formula: str, declare: Iterable[str] = (), seconds: float = SECONDS) -> PaperReport:
-    """Check a formula as in a paper. Each item of `declare` is a `% symgibbs:` comment, such as "probability P, Q"."""
+def read_formula(formula: str, declare: Iterable[str] = ()) -> Paper:
+    """A formula as a paper of its own. Each item of `declare` is a `% symgibbs:` comment, such as "probability P, Q"."""
     paper = paper_of(_source(formula, [declare] if isinstance(declare, str) else declare))
     for step in paper.steps:
         step.prose.has_comments = True  # there is no prose that could say more
-    return paper.check(seconds)
+    return paper
+
+
+def check_formula(formula: str, declare: Iterable[str] = (), seconds: float = SECONDS) -> PaperReport:
+    return read_formula(formula, declare).check(seconds)
 
 
 def read_latex(formula: str, *declarations: str) -> Any:

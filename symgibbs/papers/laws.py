@@ -157,9 +157,13 @@ def weights(factors: Sequence[Expr], points: Sequence[Basic]) -> tuple[list[Over
     return binders, rest
 
 
-def summed(factors: Sequence[Expr], points: Sequence[Basic]) -> Expr:
+def summed(factors: Sequence[Expr], points: Sequence[Basic], context: Context) -> Expr:
     """The sum of a product over all the values of `points`."""
     binders, rest = weights(factors, points)
+    spelling = context.reading.now.spelling
+    for variable, measure in binders:
+        if (weight := RN(measure, Counting(measure.space), variable)) in spelling:
+            spelling.setdefault(measure, spelling[weight])
     outside = [factor for factor in rest if is_density(factor) and not factor.free & {*points}]
     return Mul(*outside) * Expect(Mul(*(factor for factor in rest if factor not in outside)), *reversed(binders))
 

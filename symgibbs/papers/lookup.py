@@ -32,7 +32,10 @@ def resolve(call: Call) -> Value:
 
 def _parameter(call: Call, parameter: Closure) -> Value:
     if names.is_name(parameter.tree):
-        return resolve(call.through(parameter))
+        value = resolve(call.through(parameter))
+        if isinstance(value, Law) and not call.given:
+            parameter.context.spell(value.measure, parameter.tree)
+        return value
     context = call.through(parameter._replace(tree=call.name)).context
     if call.wants_law or call.given or (call.has_arguments and names.letter(call.name) in names.MEASURE_LETTERS):
         return declared.read_at(context.law(parameter.tree, context.like), call)

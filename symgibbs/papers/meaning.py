@@ -33,30 +33,34 @@ def _law(tree: Tree, context: Context) -> Value:
     name, *rest = tree.spread("product")
     if names.is_name(name) and (not rest or (len(rest) == 1 and _takes(name, rest[0], context, is_law=True))):
         return lookup.resolve(Call.of(name, rest[0].parts[0] if rest else NOTHING, context, wants_law=True))
-    variables = list(dict.fromkeys(_density_variables(tree)))
+    variables, context = list(dict.fromkeys(_density_variables(tree, context))), context.but(like=None)
     if not variables:
         return context.value(tree)
     with context.binding(variables, [variable_space(variable, context) for variable in variables]) as inner:
         value = inner.value(tree)
-    return value if isinstance(value, Law) else Law(laws.with_density(value, inner.points), tuple(variables))
+    if not isinstance(value, Law):
+        return Law(laws.with_density(value, inner.points), tuple(variables))
+    if value.measure.free & {*inner.points}:
+        raise Unreadable(f"{shortened(str(tree))} mixes densities with measures")
+    return value
 
 
-def _density_variables(tree: Tree) -> list[Tree]:
+def _density_variables(tree: Tree, context: Context) -> list[Tree]:
     """The variables of a product or a mixture of densities, such as `p(x) q(z | x)`."""
     if tree.kind in ("sum", "group"):
-        return [variable for part in tree.operands for variable in _density_variables(part)]
+        return [variable for part in tree.operands for variable in _density_variables(part, context)]
     if tree.kind == "fraction":
-        above, below = map(_density_variables, tree.parts)
+        above, below = (_density_variables(part, context) for part in tree.parts)
         return [variable for variable in above if variable not in below]
     found, factors = [], tree.spread("product")
     for factor, following in zip(factors, [*factors[1:], NOTHING], strict=True):
         if names.head(factor) in ("\\int", "\\sum", *_FUNCTIONS) or factor.text == "/":
             break
-        is_density = names.letter(factor) in names.MEASURE_LETTERS or "\\mid" in _inside(following).marks
+        is_density = context.reading.scope.may_be_measure(factor) or "\\mid" in _inside(following).marks
         if names.is_name(factor) and following.kind == "group" and is_density:
             found += filter(names.is_small, names.listed(names.cut(following.parts[0], "\\mid", ";")[0]))
         elif factor.kind in ("fraction", "group"):
-            found += _density_variables(factor)
+            found += _density_variables(factor, context)
     return found
 
 
@@ -123,7 +127,7 @@ def _factors(trees: list[Tree], context: Context) -> list[Value]:
         value = _factor(rest, context, is_first=not values)
         if not isinstance(value, Law):
             if not value.is_Number:
-                now.spelling.setdefault(value, str(gathered("product", before[: len(before) - len(rest)])))
+                context.spell(value, gathered("product", before[: len(before) - len(rest)]))
             if reaching & {now.free_points.get(symbol) for symbol in value.free_symbols}:
                 raise Unreadable(
                     "it is not clear how far an expectation reaches; put square brackets around its integrand"

@@ -160,7 +160,7 @@ def _integrate(integrand: list[Tree], differentials: list[Differential], context
     if plain and binders:
         raise Unreadable("one integral is against both a measure and a plain variable")
     if plain:
-        return laws.summed(values, plain)
+        return laws.summed(values, plain, context)
     if any(laws.is_density(part) for value in values for part in Mul.make_args(value)):
         context.reading.doubt("a density is integrated against a measure that may be its reference")
     return _bound(Expect, [Mul(*values)], binders, context, is_labelled=True)
@@ -324,7 +324,7 @@ def summation(sign: Tree, factors: list[Tree], context: Context, read: Factors) 
         return _mixture(values, [], list(inner.points))
     if not set(inner.points) <= set().union(*(value.free_symbols for value in values)):
         raise Unreadable(f"what {shortened(str(sign))} sums does not show its variable; write it, or add brackets")
-    return laws.summed(values, inner.points)
+    return laws.summed(values, inner.points, context)
 
 
 def _plain(variable: Tree) -> Tree:

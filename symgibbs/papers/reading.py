@@ -195,8 +195,14 @@ class Context:
         law = self.but(wants_measure=True, like=like).value(Tree("law", "", (tree,)))
         if not isinstance(law, Law):
             raise Unreadable(f"{shortened(str(tree))} stands where a measure is needed")
-        self.reading.now.spelling.setdefault(law.measure, str(tree))
+        self.spell(law.measure, tree)
         return law
+
+    def spell(self, term: Basic, tree: Tree) -> None:
+        """Remember how the paper writes a term, unless it is in terms of a definition's parameters."""
+        parameters = {name for name, value in self.bindings.items() if isinstance(value, Closure)}
+        if not parameters or not any(names.split_conditions(part)[0] in parameters for part in tree.walk()):
+            self.reading.now.spelling.setdefault(term, str(tree))
 
     @contextmanager
     def binding(self, variables: Sequence[Tree], spaces: Sequence[SpaceExpr]) -> Iterator["Context"]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from symgibbs.language.notation import plain
-from symgibbs.papers.spelling import in_own_notation
+from symgibbs.language.notation.unicode import to_unicode
+from symgibbs.papers.spelling import as_read, as_written, repaired
 from symgibbs.papers.tokens import shortened
 
 STATUSES = ("proved", "conditional", "refuted", "undecided", "skipped")
@@ -39,18 +39,18 @@ class PaperResult:
 
     @property
     def reading(self) -> str:
-        """The statement that was checked, with every definition unfolded."""
-        return "" if self.verdict is None else plain(self.statement)
+        """The statement that was checked, with its variables, brackets and hypotheses."""
+        return "" if self.verdict is None else to_unicode(as_read(self.statement, self.spelling))
 
     @property
     def missing(self) -> list[str]:
-        return [] if self.verdict is None else [in_own_notation(need, self.spelling) for need in self.verdict.missing]
+        return [] if self.verdict is None else [as_written(need, self.spelling) for need in self.verdict.missing]
 
     @cached_property
     def repairs(self) -> list[str]:
         if self.status != "refuted":
             return []
-        return [in_own_notation(repair, self.spelling, self.statement) for repair in self.verdict.repairs[:2]]
+        return [repaired(self.statement, repair, self.spelling) for repair in self.verdict.repairs[:2]]
 
     @property
     def message(self) -> str:

@@ -84,6 +84,10 @@ class Scope:
         """What is known of the names with this head, the latest last."""
         return self.entries.get(names.head(name), ())
 
+    def may_be_measure(self, name: Tree) -> bool:
+        kinds = {entry.is_measure for entry in self.about(name) if isinstance(entry, Declaration)}
+        return True in kinds or (not kinds and names.letter(name) in names.MEASURE_LETTERS)
+
     def adding(self, item: Entry | Assumption) -> "Scope":
         if isinstance(item, Assumption):
             return self if item in self.assumptions else replace(self, assumptions=(*self.assumptions, item))

@@ -1,5 +1,48 @@
-from symgibbs.language.notation import formula
+"""Writing a term back as the paper writes it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sympy import Basic
+
+from symgibbs.language.integrals import Expect
+from symgibbs.language.notation.formulas import FormulaWriter
+from symgibbs.language.references import Counting
+from symgibbs.language.terms import MeasureExpr
+from symgibbs.papers.laws import is_density
 
 
-def in_own_notation(term, spelling, original=None):
-    return formula(term)
+class _PaperWriter(FormulaWriter):
+    def __init__(self, spelling: Mapping[Basic, str]) -> None:
+        super().__init__(order=spelling)
+        self._spelling = spelling
+
+    def _print(self, node: Any, **options: Any) -> str:
+        if isinstance(node, Basic) and node in self._spelling and not (node.is_Add or node.is_Mul):
+            return self._spelling[node]
+        return super()._print(node, **options)
+
+    def _write_Expect(self, node: Expect) -> str:
+        latex = self._print(node.integrand)
+        for variable, measure in node.binders:
+            drawn = self._print(variable)
+            is_sum = isinstance(measure, Counting)
+            operator = rf"\sum_{{{drawn}}}" if is_sum else rf"\mathbb{{E}}_{{{drawn} \sim {self._print(measure)}}}"
+            latex = f"{operator}[{latex}]"
+        return latex
+
+
+def as_written(term: Basic, spelling: Mapping[Basic, str]) -> str:
+    """LaTeX in which each part that the paper has is spelled as there."""
+    return _PaperWriter(spelling).write(term)
+
+
+def as_read(statement: Basic, spelling: Mapping[Basic, str]) -> str:
+    """LaTeX that keeps the paper's names for measures, but shows each variable, bracket and unfolded number."""
+    kept = {t: text for t, text in spelling.items() if isinstance(t, MeasureExpr) or is_density(t) or t.is_Atom}
+    return as_written(statement, kept)
+
+
+def repaired(statement: Any, repair: Any, spelling: Mapping[Basic, str]) -> str:
+    """The repair, with only the hypotheses that it adds."""
+    return as_written(repair.but(given=[h for h in repair.given if h not in statement.given]), spelling)
