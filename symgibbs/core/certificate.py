@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any, ClassVar, NamedTuple
 
-from sympy import Add, Basic, Eq, Expr, Ge, Mul, Ne, Sum, Symbol, Tuple
+from sympy import Add, Basic, Eq, Expr, Ge, Mul, Ne, S, Sum, Symbol, Tuple
 from sympy.core.relational import Relational
 
 from symgibbs.core import conditions, places, reading, signs
@@ -121,8 +121,8 @@ def is_valid(summand: Summand, relations: list[Basic], scope: Scope) -> bool:
         conditions.difference(summand.term, scope)  # both sides must be finite
         fixed = not any(isinstance(s, Point) or s in scope.points for s in summand.term.free_symbols)
         assumed = fixed and summand.term in relations and summand.term.rel_op != "!="
-        return assumed and (summand.vanishes or is_nonnegative(summand.weight, scope))
-    return is_nonnegative(summand.weight, scope) and is_nonnegative(summand.term, scope)
+        return assumed and (summand.vanishes or is_nonnegative(S(summand.weight), scope))
+    return is_nonnegative(S(summand.weight), scope) and is_nonnegative(summand.term, scope)
 
 
 def is_nonnegative(term: Any, scope: Scope) -> bool:

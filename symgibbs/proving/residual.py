@@ -56,7 +56,10 @@ def additive_terms(expr: Expr) -> list[tuple[Expr, Expr]]:
             *(
                 f
                 for f in Mul.make_args(term)
-                if f.is_rational_function() and all(type(s) is Symbol for s in f.free_symbols) and not f.has(Quantity)
+                if (f.is_Rational or not f.is_number)
+                and f.is_rational_function()
+                and all(type(s) is Symbol for s in f.free_symbols)
+                and not f.has(Quantity)
             )
         )
         rest = Mul(*(f for f in Mul.make_args(term) if f not in Mul.make_args(scalar)))

@@ -1,0 +1,71 @@
+"""What finite instances cannot show must be listed, or refused."""
+
+from sympy import Derivative, exp, log
+from vocabulary import *
+
+from symgibbs.core.check import check
+from symgibbs.language.binding import canonical
+from symgibbs.language.regularity import Differentiable, Dominated, Exists, Integrable, SigmaFinite
+
+
+def assumed(statement):
+    outcome = check(statement)
+    assert outcome.holds
+    return {canonical(condition) for condition in outcome.regularity}
+
+
+def of_kind(kind, statement):
+    return [condition for condition in assumed(statement) if isinstance(condition, kind)]
+
+
+def test_fubini_needs_the_joint_integral():
+    statement = equal(Expect(g(x) * Expect(f(x, y), (y, P)), (x, PX)), Expect(g(x) * f(x, y), (x, PX), (y, P)))
+    assert canonical(Integrable(g(x) * f(x, y), (y, P), (x, PX))) in assumed(statement)
+
+
+def test_linearity_needs_each_term():
+    statement = equal(mean(f(y) + g(y)) + mean(f(y) - g(y)), 2 * mean(f(y)))
+    assert assumed(statement) == {canonical(Integrable(term, (y, P))) for term in (f(y), g(y))}
+
+
+def test_a_gibbs_measure_needs_its_partition_function():
+    assert assumed(equal(mean(1, G), 1)) == {canonical(Integrable(exp(-a * h(y)), (y, Q)))}
+
+
+def test_a_constant_needs_a_finite_mass():
+    assert canonical(Integrable(1, (y, mu))) in assumed(equal(mean(h(y) + 1, mu), mean(h(y), mu) + mean(1, mu)))
+
+
+def test_a_kernel_in_a_quotient_must_be_dominated_unless_a_hypothesis_says_so():
+    statement = equal(Expect(RN(W(x), PY, y), (y, PY), (x, PX)), 1)
+    assert of_kind(Dominated, statement) == [Dominated(W(x))]
+    assert not of_kind(Dominated, statement.assuming(W(x) << mu))
+
+
+def test_a_kernel_used_linearly_need_not_be_dominated():
+    assert not of_kind(Dominated, equal(KL(PY, Q), Expect(log(RN(PY, Q, y)), (y, W(x)), (x, PX)), PY << Q))
+
+
+def test_a_joint_law_must_be_dominated_by_a_product():
+    independent = ProductMeasure(Marginal(J, 1), Marginal(J, 2))
+    assert Dominated(J) in assumed(equal(Expect(RN(J, independent, (x, y)), ((x, y), independent)), 1))
+
+
+def test_the_law_of_a_parameter_given_the_point_must_be_dominated():
+    back = Kernel("B", Y, X)
+    statement = equal(Expect(RN(W(x), Q, y) * RN(Q, W(x), y), (x, back(y)), (y, Q)), 1, W(x) << Q, Q << W(x))
+    assert of_kind(Dominated, statement) == [Dominated(back(y))]
+
+
+def test_an_image_of_an_infinite_measure_must_be_sigma_finite():
+    image = Marginal(ProductMeasure(PX, mu), 1)
+    assert of_kind(SigmaFinite, equal(Expect(RN(PX, image, x), (x, image)), 1))
+
+
+def test_derivatives_and_optimisers_are_listed():
+    assert of_kind(Differentiable, equal(Derivative(mean(t * h(y)), t), mean(h(y))))
+    assert of_kind(Exists, equal(mean(1, FGibbs(phi, h(y), (y, Q), a)), 1))
+
+
+def test_nothing_is_assumed_on_a_table():
+    assert not assumed(equal(mean(h(y), Finite([half, half])), (h(0) + h(1)) / 2))
