@@ -52,7 +52,7 @@ class ShannonInequality(Fact):
 def is_finite(expression: Any) -> bool:
     """Whether it is made of entropies and scalars, and is a real number whatever they are."""
     if isinstance(expression, ShannonQuantity):
-        return isinstance(expression.joint, ProbabilityMeasure) and expression.joint.space.is_finite_set
+        return isinstance(expression.joint, ProbabilityMeasure) and expression.joint.space == expression.outcomes
     if isinstance(expression, Node | Point) or not isinstance(expression, Expr):
         return False
     if isinstance(expression, Symbol):

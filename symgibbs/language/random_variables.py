@@ -9,18 +9,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache, reduce
 from typing import Any, NoReturn
 
-from sympy import Add, Atom, Basic, Eq, Expr, Symbol, Tuple, symbols
+from sympy import Add, Atom, Basic, Eq, Expr, Symbol, Tuple, cacheit, symbols
 
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import Node, fresh
-from symgibbs.language.concrete import require_probability
+from symgibbs.language.concrete import Finite, as_probability
 from symgibbs.language.constructions import Pushforward
 from symgibbs.language.derived import DerivedMeasure, Functional
 from symgibbs.language.divergences import KL
 from symgibbs.language.measures import Dirac, Posterior, ProbabilityMeasure
 from symgibbs.language.printable import Printable
 from symgibbs.language.references import Counting
-from symgibbs.language.spaces import FiniteSpace, Point, as_space, common_space, fit
+from symgibbs.language.spaces import FiniteSpace, Point, SpaceExpr, as_space, common_space, fit
 from symgibbs.language.terms import Condition, MeasureExpr
 
 MAX_DECLARED = 64
@@ -131,6 +131,11 @@ class OverVariables(Node):
         """The names of all the coordinates of the joint law."""
         return self.groups[0][0].names
 
+    @property
+    def outcomes(self) -> SpaceExpr:
+        """The product of all the alphabets."""
+        return _joint_law(self.names).space
+
     @cached_property
     def masks(self) -> tuple[int, ...]:
         """Each group as a set of positions, in the bits of an integer."""
@@ -167,7 +172,7 @@ class ShannonQuantity(OverVariables, Functional):
 
     def _expanded(self) -> Expr:
         terms = self.joint_entropies.items()
-        return Add(*(sign * Entropy(variables_in(mask, self.names), (), self.joint) for mask, sign in terms))
+        return Add(*(sign * _joint_entropy(mask, self.names, self.joint) for mask, sign in terms))
 
     def _sympystr(self, printer: Any) -> str:
         *parts, condition = self._listed(printer)
@@ -240,7 +245,7 @@ class LawOf(OverVariables, DerivedMeasure):
         return self.joint.free | self.args[2].free_symbols
 
     @cached_property
-    def space(self) -> Any:
+    def space(self) -> SpaceExpr:
         return as_space([variable.alphabet for variable in self.groups[0]])
 
     @staticmethod
@@ -310,6 +315,11 @@ def variables_in(mask: int, names: tuple[str, ...]) -> tuple[RandomVariable, ...
     return tuple(RandomVariable(names, position) for position in range(len(names)) if mask >> position & 1)
 
 
+@cacheit
+def _joint_entropy(mask: int, names: tuple[str, ...], joint: MeasureExpr) -> Entropy:
+    return Entropy(variables_in(mask, names), (), joint)
+
+
 def nodes_in(expression: Basic) -> Iterator[OverVariables]:
     """The entropies, informations, laws and hypotheses that are about random variables."""
     if isinstance(expression, OverVariables):
@@ -360,7 +370,9 @@ def _arguments(user: str, groups: tuple[Any, ...], required: int, keep_repeats: 
     if joint is None or joint == first.joint or _is_declared_law(joint):  # the variables were replaced by others
         joint = first.joint
     else:
-        require_probability(joint, user)
+        if isinstance(joint, Finite) and len(joint.space.factors) > 2:
+            joint = Finite({nested(point): mass for point, mass in joint.masses.items()})
+        joint = as_probability(joint, user)
         common_space(first.joint.space, joint.space, where=f"{user} under the law {joint}")
     return *(Tuple(*(group if keep_repeats else dict.fromkeys(group)), sympify=False) for group in flat), joint
 

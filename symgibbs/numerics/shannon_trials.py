@@ -153,7 +153,7 @@ class _Values:
         if operation := OPERATIONS.get(type(term)):
             values = list(map(self.of, term.args))
             return reduce(operation, values) if len(values) > 1 else operation(*values)
-        return self.scalars[term] if term in self.scalars else np.float64(term.p / term.q if term.is_Rational else term)
+        return self.scalars[term] if term in self.scalars else np.float64(term)
 
     def _entropy(self, mask: int, condition: int) -> np.ndarray:
         return self.source.entropies[self._join(mask | condition)] - self.source.entropies[self._join(condition)]

@@ -72,6 +72,13 @@ class Reading:
             if factors and all(not mask and factor in (S.One, *factors) for factor, mask in form):
                 signs[Add(*(sign * side for sign, side in sides(relation)))] = True
             signs |= {1 / factor: True for factor, mask in form if mask and factor.is_positive}
+        assumed = {factor for form in self.forms.values() for factor, _ in form}
+        if assumed and any(factor not in assumed and factor is not S.One for factor, _ in self.gap):
+            products = [f for f, _ in self.keys if f.is_Mul or f.is_Pow]  # n·R ≤ H may have to become R ≤ H/n
+            scales = (part.as_base_exp()[0] for product in products for part in Mul.make_args(product))
+            signs |= {
+                scale**sign: True for scale in scales if scale.is_Symbol and scale.is_positive for sign in (1, -1)
+            }
         return tuple(Multiplier(value, self._times(S.One, [(1, value)]), sign) for value, sign in signs.items())
 
     def _times(self, multiplier: Expr, terms: Terms) -> Vector:

@@ -20,6 +20,8 @@ MAX_COMPLETE = 12
 SMALL_LATTICE = 32
 MAX_FAMILY = 600
 MAX_TERMS = 20_000
+SIMPLEX_SECONDS = 0.5
+"""The simplex method is quick or very slow on these programs. After this long the interior point method takes over."""
 
 
 class GaveUp(Exception):
@@ -90,7 +92,10 @@ def _solve(program: Program, terms: list[Term], deadline: float) -> Proof | None
     signed = [(1, part) for part in parts] + [(-1, part) for part in parts if part.vanishes]
     columns += [{row: -a for row, a in c.items()} for c, part in zip(columns, parts, strict=True) if part.vanishes]
     costs = [_cost(part) for _, part in signed]
-    solution = find_solution(columns, program.target, costs, seconds=deadline - monotonic())
+    switch = min(deadline, monotonic() + SIMPLEX_SECONDS)
+    solution = find_solution(columns, program.target, costs, seconds=switch - monotonic())
+    if solution is None and switch <= monotonic() < deadline:
+        solution = find_solution(columns, program.target, costs, seconds=deadline - monotonic(), interior=True)
     return None if solution is None else [(signed[k][0] * x, signed[k][1]) for k, x in solution.values.items()]
 
 

@@ -1,0 +1,65 @@
+"""The trusted check must refuse what is wrong, whatever the search proposes."""
+
+import random
+
+import pytest
+from sympy import Eq, Ge, Max, Min, S, Symbol, log
+
+from symgibbs import *
+from symgibbs.core.certificate import Lemma, Summand
+from symgibbs.core.shannon import ShannonInequality, follows, proves
+from symgibbs.numerics.shannon import search, trials_of
+
+H, I = Entropy, Information
+X, Y, Z, W = variables = random_variables("X Y Z W")
+a = Symbol("a", real=True)
+
+
+def fact(quantity, weight=1, converse=False):
+    return Summand(S(weight), ShannonInequality(quantity), converse)
+
+
+def test_a_right_certificate_is_accepted():
+    assert proves(Inequality(H(X, Y), "<=", H(X) + H(Y) + 1), [fact(I(X, Y))])
+
+
+@pytest.mark.parametrize(
+    ("statement", "certificate"),
+    [
+        (Inequality(H(X, Y), ">=", H(X) + H(Y)), [fact(I(X, Y), -1)]),
+        (Inequality(H(X, Y) + 1, "<=", H(X) + H(Y)), [fact(I(X, Y))]),
+        (Inequality(0, "<=", a * H(X)), [fact(H(X), a)]),
+        (Inequality(0, "<=", a * H(X), given=[a <= 0]), [fact(H(X), a)]),
+        (Inequality(H(X), "<=", H(Y)), [fact(H(Y) - H(X))]),
+        (Inequality(H(X), "<=", H(Y)), [Summand(S.One, H(X) <= H(Y))]),
+        (Inequality(H(X), "<=", H(Y), given=[H(X) >= H(Y)]), [Summand(-S.One, H(X) >= H(Y))]),
+        (Identity(I(X, Y), 0), [fact(I(X, Y))]),
+        (Identity(I(X, Y), 0), [fact(I(X, Y)), fact(I(X, Y), -1, converse=True)]),
+        (Identity(I(X, Z), 0, given=[Markov(X, Y, Z)]), [Summand(S.One, Eq(I(X, Z), 0))]),
+        (Identity(I(X, Z), 0, given=[I(X, Z) >= 0]), [Summand(S.One, Eq(I(X, Z), 0))]),
+        (Identity((H(X, Y) - H(Y, X)) / a, 0), []),
+        (Identity((H(X, Y) - H(Y, X)) * log(a), 0), []),
+        (Inequality(H(X), "<=", Min(H(X), H(Y))), [Summand(S.One, Ge(Min(H(X), H(Y)), H(X), evaluate=False))]),
+        (Inequality(Max(H(X), H(Y)), "<=", H(X)), [Summand(S.One, Ge(H(X), Max(H(X), H(Y)), evaluate=False))]),
+        (Inequality(H(X), ">=", H(Y)), [Summand(S.Zero, Lemma(H(X), H(Y), (), ())), Summand(S.One, H(X) >= H(Y))]),
+        (Inequality(0, "<=", H(X).subs(X.joint, 2 * X.joint)), [fact(H(X).subs(X.joint, 2 * X.joint))]),
+    ],
+)
+def test_a_wrong_certificate_is_refused(statement, certificate):
+    assert not proves(statement, certificate)
+
+
+def test_what_follows_from_independences_has_no_counterexample():
+    rng, accepted = random.Random(0), 0
+
+    def information():
+        first, second, condition = (rng.sample(variables, rng.randint(least, 2)) for least in (1, 1, 0))
+        return I(first, second, conditioned_on=condition)
+
+    for _ in range(150):
+        given = [Eq(information(), 0, evaluate=False) for _ in range(2)]
+        claim = Eq(information(), 0, evaluate=False)
+        if follows(claim, given):
+            accepted += 1
+            assert search(trials_of(given, Identity(*claim.args, given)), seed=0, seconds=0.003).instance is None
+    assert 15 < accepted < 125
