@@ -52,7 +52,7 @@ barber_agakov = Inequality(
     given=[guess << PX, PX << guess],
     source="The Barber–Agakov bound",
 )
-information_data_processing = Inequality(
+information_cascade_decreases = Inequality(
     MutualInformation(Mixture(T, (y, W)), inputs), "<=", I, source="The data processing inequality, for a cascade"
 )
 information_of_cascade = Identity(

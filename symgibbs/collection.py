@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any
+from unicodedata import combining, normalize
 
 from symgibbs.errors import InvalidInput
 from symgibbs.identities import FOLDER
@@ -73,8 +74,9 @@ def suggestion(name: str, names: Iterable[str]) -> str:
 
 
 def _key(label: str) -> str:
-    """A label, whatever its letter case and punctuation: Lemma 3 is lemma_3."""
-    return "_".join(re.findall(r"[^\W\d_]+|\d+", label.casefold()))
+    """A label, whatever its letter case, accents and punctuation: Lemma 3 is lemma_3."""
+    letters = "".join(letter for letter in normalize("NFKD", label.casefold()) if not combining(letter))
+    return "_".join(re.findall(r"[^\W\d_]+|\d+", letters))
 
 
 def _named(entries: list[Entry], name: str) -> list[Entry]:

@@ -74,4 +74,8 @@ class PaperFile(_File):
         from symgibbs.papers import read_paper
 
         paper = read_paper(self.path)
+        for warning in paper.warnings:
+            if self.config.getoption("symgibbs_strict"):
+                raise InvalidInput(warning)
+            self.warn(pytest.PytestWarning(warning))
         return [(s.name, Path(s.file).resolve(), s.line, partial(check_step, s)) for s in paper.steps]

@@ -22,6 +22,7 @@ class Options:
     seed: int = 0
     strict: bool = False
     verbose: bool = False
+    json: bool = False
 
     @property
     def budget(self) -> dict[str, float]:
@@ -63,17 +64,17 @@ def verdict_of(entry: Entry, options: Options) -> Any:
 
 def check_entry(entry: Entry, options: Options) -> Result:
     """Verify a statement. A fault in it costs only that statement."""
-    statement, start = entry.statement, time.perf_counter()
+    statement, start = entry.statement, time.process_time()
     details: dict[str, Any] = {"expected": statement.expect, "source": statement.source}
     outcome = explanation = ""
     try:
         with _interrupted_after(options.seconds):
             verdict = statement.verify(seed=options.seed, **options.budget)
-        status, seconds = verdict.status, time.perf_counter() - start
-        details |= _details(verdict)
+        status, seconds = verdict.status, time.process_time() - start
+        details |= _details(verdict) if options.json else {}
         explanation = str(verdict) if options.verbose or status != statement.expect else ""
     except (_OutOfTime, Exception) as error:
-        status, seconds = "undecided" if isinstance(error, _OutOfTime) else "error", time.perf_counter() - start
+        status, seconds = "undecided" if isinstance(error, _OutOfTime) else "error", time.process_time() - start
         outcome = "invalid" if isinstance(error, InvalidInput) else ""
         explanation = details["reason"] = _reason(error, options)
     outcome = outcome or ("passed" if status == statement.expect else "failed")
@@ -83,10 +84,14 @@ def check_entry(entry: Entry, options: Options) -> Result:
 
 def check_step(step: Any, options: Options) -> Result:
     """Verify one step of a paper."""
-    found = step.check(**options.budget)
+    return from_paper(step.check(**options.budget), options)
+
+
+def from_paper(found: Any, options: Options) -> Result:
     outcome = "failed" if found.fails(options.strict) else "passed" if found.status == "proved" else "skipped"
     text = found.text(verbose=options.verbose)
-    return Result(found.name, found.file, found.line, found.status, found.seconds, outcome, text, found.as_json())
+    details = found.as_json() if options.json else {}
+    return Result(found.name, found.file, found.line, found.status, found.seconds, outcome, text, details)
 
 
 def _remark(status: str, expected: str) -> str:

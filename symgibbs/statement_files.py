@@ -52,43 +52,66 @@ def title_of(path: Path) -> str:
 
 def load_statements(path: str | Path) -> list[Entry]:
     """Run a file, and gather the statements in its variables, lists and dictionaries, but not those it imports."""
-    path = Path(path).resolve()
+    path, recorder = Path(path).resolve(), _Recorder()
     try:
-        tree = ast.parse(path.read_bytes(), path)
-        _keep_unnamed(tree)
+        tree = recorder.visit(ast.parse(path.read_bytes(), path))
         with _beside(path) as module:
+            vars(module)[_Recorder.NAME] = recorder.record
             exec(compile(tree, path, "exec"), vars(module))
             imported = _imported_values(tree, module)
     except (Exception, SystemExit) as error:
         raise InvalidInput(_explain(error, path)) from error
-    lines = {node.id: node.lineno for node in _assigned_names(tree)}
-    entries: dict[int, Entry] = {}
+    found = []
     # A statement's own variable names it better than a list that also holds it.
     for variable, value in sorted(vars(module).items(), key=lambda item: not _is_statement(item[1])):
-        if variable in lines or (id(value) not in imported and not variable.startswith("__")):
-            for label, statement in _statements_in(variable.partition("@")[0], value):
-                if id(statement) not in entries:
-                    named = statement if statement.name else statement.but(name=label)
-                    entries[id(statement)] = Entry(named, label, path, lines.get(variable, 1))
+        if variable in recorder.lines or (id(value) not in imported and not variable.startswith("__")):
+            found += [(*labelled, recorder.lines.get(variable, 1)) for labelled in _statements_in(variable, value)]
+    entries: dict[int, Entry] = {}
+    for label, statement, line in [*found, *recorder.dropped()]:
+        if id(statement) not in entries:
+            entries[id(statement)] = Entry(
+                statement if statement.name else statement.but(name=label), label, path, line
+            )
     return sorted(entries.values(), key=lambda entry: entry.line)
 
 
-def _keep_unnamed(tree: ast.Module) -> None:
-    """Give a variable of its own to a statement that is written with none, or whose variable a later one takes."""
-    taken: set[str] = set()
-    targets: list[ast.expr]
-    for position, node in reversed(list(enumerate(tree.body))):
+class _Recorder(ast.NodeTransformer):
+    """Notes where variables are assigned, and each statement as it is made, so that none goes unchecked unnoticed."""
+
+    NAME = "__record_statement__"
+
+    def __init__(self) -> None:
+        self.lines: dict[str, int] = {}
+        self.made: dict[str, list[tuple[Any, int]]] = {}
+
+    def record(self, statement: Any, variable: str, line: int) -> Any:
+        if _is_statement(statement):
+            self.made.setdefault(variable, []).append((statement, line))
+        return statement
+
+    def dropped(self) -> Iterator[tuple[str, Any, int]]:
+        """The statements that have no variable, or whose variable a later statement takes."""
+        for variable, made in self.made.items():
+            for number, (statement, line) in enumerate(made[:-1] if variable else made, 1):
+                yield f"{variable or 'unnamed'}#{number}", statement, line
+
+    def visit(self, node: ast.AST) -> Any:
         match node:
-            case ast.Expr(ast.Call(ast.Name(kind)) as call) if kind in _KINDS:
-                name, targets = f"line_{node.lineno}", []
-            case ast.Assign([ast.Name(name)] as targets, ast.Call(ast.Name(kind)) as call) if kind in _KINDS:
-                if name not in taken:
-                    taken.add(name)
-                    continue
-            case _:
-                continue
-        own = ast.copy_location(ast.Name(f"{name}@{position}", ast.Store()), node)
-        tree.body[position] = ast.copy_location(ast.Assign([own, *targets], call), node)
+            case ast.FunctionDef() | ast.ClassDef() | ast.Call() | ast.comprehension() | ast.BinOp():
+                return node
+            case ast.Name(variable, ast.Store()):
+                self.lines[variable] = node.lineno
+            case ast.Expr(ast.Call(ast.Name(kind))) if kind in _KINDS:
+                node.value = self._recording(node.value, "")
+            case ast.Assign([ast.Name(variable)], ast.Call(ast.Name(kind))) if kind in _KINDS:
+                node.value = self._recording(node.value, variable)
+        return self.generic_visit(node)
+
+    def _recording(self, call: ast.expr, variable: str) -> ast.expr:
+        arguments = [call, ast.Constant(variable), ast.Constant(call.lineno)]
+        return ast.fix_missing_locations(
+            ast.copy_location(ast.Call(ast.Name(self.NAME, ast.Load()), arguments, []), call)
+        )
 
 
 def _is_statement(value: Any) -> bool:
@@ -102,15 +125,6 @@ def _statements_in(label: str, value: Any, depth: int = 3) -> Iterator[tuple[str
     elif depth and isinstance(value, list | tuple | dict):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _statements_in(f"{label}[{key}]", item, depth - 1)
-
-
-def _assigned_names(node: ast.AST) -> Iterator[ast.Name]:
-    """The module-level names that are assigned to, in order."""
-    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node
-    elif not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Call | ast.comprehension | ast.BinOp):
-        for child in ast.iter_child_nodes(node):
-            yield from _assigned_names(child)
 
 
 def _imported_values(tree: ast.Module, module: ModuleType) -> set[int]:
@@ -162,6 +176,8 @@ def _explain(error: BaseException, path: Path) -> str:
         cause = "the file exits while it is read; put that under if __name__ == '__main__'"
     elif isinstance(error, NameError) and error.name and hasattr(sys.modules.get("sympy"), error.name):
         cause += f"; define it, or add: from sympy import {error.name}"
+    elif isinstance(error, TypeError) and str(error).startswith("Identity.__new__() takes 2 positional"):
+        cause = "this Identity is sympy's matrix; put `from symgibbs import *` after the imports from sympy"
     if not places:
         return f"{shown(path)}: {cause}"
     file, line = places[-1]

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from functools import partial
 from io import StringIO
 from pathlib import Path
@@ -12,13 +13,13 @@ from typing import Any
 
 from symgibbs.cli.targets import Selection, select
 from symgibbs.errors import InternalError, InvalidInput
-from symgibbs.results import Options, Result, check_entry, check_step
+from symgibbs.results import Options, Result, check_entry, check_step, from_paper
 
 
 class Plan:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
-        options = Options(arguments.seconds, arguments.seed, arguments.strict, arguments.verbose)
+        options = Options(arguments.seconds, arguments.seed, arguments.strict, arguments.verbose, arguments.json)
         selection = Selection() if arguments.formula and not arguments.targets else select(arguments.targets)
         self.errors, self.warnings = selection.errors, list[str]()
         self.inputs = {*selection.files, *selection.papers, *(entry.file for entry in selection.entries)}
@@ -32,13 +33,19 @@ class Plan:
                 self.errors.append(str(error))
 
     def _add_paper(self, source: Path | str, options: Options) -> None:
-        from symgibbs.papers import read_formula, read_paper
+        from symgibbs.papers import check_formula, read_paper
 
-        paper = read_paper(source) if isinstance(source, Path) else read_formula(source, self.arguments.declare)
-        self.papers[source] = slice(len(self.jobs), len(self.jobs) + len(paper.steps))
-        self.jobs += [partial(check_step, step, options) for step in paper.steps]
-        self.warnings += paper.warnings
-        self.inputs.update(map(Path, paper.inputs) if isinstance(source, Path) else ())
+        first = len(self.jobs)
+        if isinstance(source, Path):
+            paper = read_paper(source)
+            self.jobs += [partial(check_step, step, options) for step in paper.steps]
+            self.inputs.update(paper.inputs)
+            self.warnings += paper.warnings
+        else:
+            report = check_formula(source, self.arguments.declare, **options.budget)
+            self.jobs += [partial(from_paper, found, replace(options, verbose=True)) for found in report.results]
+            self.warnings += report.warnings
+        self.papers[source] = slice(first, len(self.jobs))
 
     def problems(self, results: list[Result]) -> list[str]:
         """What fails a run though no result does. A folder may hold papers with nothing to check, beside others."""

@@ -89,7 +89,7 @@ def select(targets: list[str]) -> Selection:
                 selection.add(target)
             except InvalidInput as error:
                 selection.errors.append(str(error))
-    selection.entries = list({(entry.file, entry.line, entry.variable): entry for entry in selection.entries}.values())
+    selection.entries = list({(entry.file, entry.variable): entry for entry in selection.entries}.values())
     selection.papers = outermost_papers(selection.papers)
     return selection
 

@@ -25,7 +25,9 @@ def test_lists_and_dictionaries_are_searched(write):
 
 def test_a_statement_that_no_variable_keeps_is_not_lost(write):
     path = write("a.py", f"same = {TRUE}\nsame = Identity(KL(P, Q), 0)\n{TRUE}")
-    assert names(path) == [("same", 5), ("same", 6), ("line_7", 7)]
+    assert names(path) == [("same#1", 5), ("same", 6), ("unnamed#1", 7)]
+    path = write("a.py", "for k in range(3):\n    s = Identity(KL(P, P), k)")
+    assert {entry.name: entry.statement.rhs for entry in load_statements(path)} == {"s#1": 0, "s#2": 1, "s": 2}
 
 
 def test_a_statement_that_is_refined_counts_once(write):
@@ -61,6 +63,7 @@ def test_a_file_saved_on_windows(write):
         ("\ns = Identity(KL(P, Q), (", r"a\.py:6: SyntaxError"),
         ("s = Identity(exp(1), 0)", r"a\.py:5: NameError.*from sympy import exp"),
         ("def f():\n    return KL(P, Measure('R', Space('Z')))\nf()", r"a\.py:6: KL of P and R mixes the spaces"),
+        ("from sympy import *\ns = Identity(1, 1)", r"a\.py:6: this Identity is sympy's matrix"),
         ("raise SystemExit(0)", r"a\.py:5: the file exits"),
         ("import broken", r"broken\.py:1: ZeroDivisionError.*imported by .*a\.py"),
     ],
