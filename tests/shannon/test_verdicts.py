@@ -118,6 +118,10 @@ def test_too_many_variables_are_refused():
     assert "17 random variables, and the limit is 16" in han(random_variables("X0:17")).verify(seconds=0.2).reason
 
 
+def test_running_out_of_time_is_not_taken_for_the_lack_of_a_proof():
+    assert "out of time" in han(TEN).verify(seconds=1e-6).reason
+
+
 def test_contradictory_hypotheses_are_an_error():
     with pytest.raises(InvalidInput, match="contradictory"):
         Inequality(H(X), "<=", 0, given=[H(X, Y) <= 1, I(X, Y) >= 2]).verify()

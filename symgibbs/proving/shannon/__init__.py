@@ -6,11 +6,12 @@
 
 from dataclasses import replace
 from itertools import combinations
-from time import monotonic
+from time import process_time
 from typing import Any
 
 from sympy import Add, Expr, Ge, S
 
+from symgibbs.core.atoms import OutOfTime
 from symgibbs.core.certificate import Lemma, Summand
 from symgibbs.core.shannon import ShannonInequality, is_finite, linear_form
 from symgibbs.errors import InvalidInput
@@ -27,14 +28,14 @@ Certified = tuple[Summand, ...] | str | None
 
 
 def certify(statement: Any, seconds: float = SECONDS) -> Certified:
-    """A certificate, or the reason why there is none. None leaves the statement to the general prover."""
+    """A certificate, or the reason why there is none. None leaves it to the general prover. May raise `OutOfTime`."""
     like = any_node(statement)
     if like is None or not isinstance(statement, Identity | Inequality) or not isinstance(statement.lhs, Expr):
         return None
     reading = Reading(statement, like.joint)
     if not reading.gap and not reading.forms:
         return ()
-    deadline = monotonic() + seconds
+    deadline = process_time() + seconds
     if reading.branching and isinstance(statement, Inequality) and not reading.is_mixed:
         return _by_cases(statement, *reading.branching, deadline)
     program = reading.program()
@@ -96,11 +97,13 @@ def _by_cases(statement: Inequality, extreme: Expr, coefficient: Expr, deadline:
     def ordered(side: Expr) -> tuple[Expr, Expr]:
         return (side, bound) if coefficient > 0 else (bound, side)
 
-    if bound.has(extreme) or monotonic() > deadline:
+    if process_time() > deadline:
+        raise OutOfTime
+    if bound.has(extreme):
         return None
     lemmas = []
     for larger, smaller in map(ordered, extreme.args):
-        found = certify(Inequality(larger, ">=", smaller, statement.given), deadline - monotonic())
+        found = certify(Inequality(larger, ">=", smaller, statement.given), deadline - process_time())
         if not isinstance(found, tuple):
             return found
         lemmas.append(Summand(S.Zero, Lemma(larger, smaller, found, ())))

@@ -1,9 +1,11 @@
 """The search for a short proof: small families of sets first, and all of Shannon's inequalities last."""
 
 from collections.abc import Iterator
-from time import monotonic
+from math import inf
+from time import monotonic, process_time
 from typing import Any
 
+from symgibbs.core.atoms import OutOfTime
 from symgibbs.proving.shannon.candidates import all_terms, elemental_terms, lattice, uncrossed, with_prefixes
 from symgibbs.proving.shannon.program import BLOCK, Known, Program, Term
 from symgibbs.simplex import find_solution
@@ -25,7 +27,7 @@ SIMPLEX_SECONDS = 0.5
 
 
 class GaveUp(Exception):
-    """The search stopped before it had tried all of Shannon's inequalities. The message says why."""
+    """The statement is past a limit, so not all of Shannon's inequalities were tried. The message says which."""
 
 
 def find_proof(program: Program, deadline: float) -> Proof | None:
@@ -52,8 +54,6 @@ def _search(program: Program, deadline: float) -> Proof | None:
     for terms in _candidates(program):
         if (proof := _solve(program, terms, deadline)) is not None:
             return _shortened(program, proof, deadline)
-        if monotonic() > deadline:
-            raise GaveUp("the time ran out before all of Shannon's inequalities were tried; allow more seconds")
     return None
 
 
@@ -92,11 +92,14 @@ def _solve(program: Program, terms: list[Term], deadline: float) -> Proof | None
     signed = [(1, part) for part in parts] + [(-1, part) for part in parts if part.vanishes]
     columns += [{row: -a for row, a in c.items()} for c, part in zip(columns, parts, strict=True) if part.vanishes]
     costs = [_cost(part) for _, part in signed]
-    switch = min(deadline, monotonic() + SIMPLEX_SECONDS)
-    solution = find_solution(columns, program.target, costs, seconds=switch - monotonic())
-    if solution is None and switch <= monotonic() < deadline:
-        solution = find_solution(columns, program.target, costs, seconds=deadline - monotonic(), interior=True)
-    return None if solution is None else [(signed[k][0] * x, signed[k][1]) for k, x in solution.values.items()]
+    for interior in (False, True):
+        seconds = min(deadline - process_time(), inf if interior else SIMPLEX_SECONDS)
+        end = monotonic() + seconds  # the solver goes by the wall clock
+        if (solution := find_solution(columns, program.target, costs, seconds=seconds, interior=interior)) is not None:
+            return [(signed[k][0] * x, signed[k][1]) for k, x in solution.values.items()]
+        if monotonic() < end:
+            return None
+    raise OutOfTime
 
 
 def _cost(part: Term | Known) -> int:
@@ -113,7 +116,10 @@ def _shortened(program: Program, proof: Proof, deadline: float) -> Proof:
         family = program.own_sets.union(rows)
         if len(family) > MAX_FAMILY or len(terms := all_terms(program, family)) > MAX_TERMS:
             break
-        shorter = _solve(program, terms, deadline)
+        try:
+            shorter = _solve(program, terms, deadline)
+        except OutOfTime:
+            break
         if shorter is None or len(shorter) >= len(proof):
             break
         proof = shorter
