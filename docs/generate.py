@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sympy import Basic
 
-from symgibbs import catalogue
-from symgibbs.language.notation import described
+from symgibbs import Measure, catalogue
+from symgibbs.language.notation import described, plain
 
 NOTE = "<!-- Written by docs/generate.py. Change that script or identities/, and run it. -->"
 
@@ -31,8 +31,8 @@ statement files.
 ```
 
 `catalogue.find`, and the commands `check`, `list`, `show` and `latex`, take a name, a topic, or words of a source
-such as `"Lemma 3"` or `"DPO"`. Results that the slides quote from papers carry the slides' numbers and the slides'
-wording.
+such as `"Lemma 3"` or `"DPO"`. A result of a paper is taken from the slides, under the number that they
+give it.
 """
 
 ERRATA = """\
@@ -40,7 +40,8 @@ ERRATA = """\
 
 What is false as printed in a transcription of S. M. Perlaza's talk "Variations of the Expectation due to Changes in the
 Measure" (2025). The papers that the talk cites may well be right: they were not checked. symgibbs found each
-counterexample below, and verified each correction. `symgibbs show NAME` gives the proofs.
+counterexample below, and verified each correction. `symgibbs show NAME` gives the proofs. A measure has mass 1
+unless it is said to have any.
 """
 
 # A heading, what is wrong, the false statements, and their corrections.
@@ -64,7 +65,7 @@ MISPRINTS = [
     (
         "Lemmas 6 and 7: the law of one point given the model",
         "The slides do not define P_{Z|Θ=θ} for one point. The lemmas hold for the average of the n points' posterior "
-        "laws, and fail for the law of any one of them.",
+        "laws, and fail for the law of the first point.",
         "lemma_6_first_point lemma_7_first_point",
         "lemma_6 lemma_7",
     ),
@@ -155,6 +156,8 @@ def evidence(name, role):
     statement = catalogue[name]
     verdict = statement.verify()
     claim = described(statement) if isinstance(statement, Basic) else statement
+    of_any_mass = sorted(plain(atom) for atom in getattr(statement, "free", ()) if type(atom) is Measure)
+    claim = f"{claim}" + "".join(f"\n{measure} may have any mass" for measure in of_any_mass)
     example = "" if verdict.counterexample is None else f"\n\n{verdict.counterexample}"
     return f"`{name}` {role} ({verdict.status}):\n\n```text\n{claim}{example}\n```"
 

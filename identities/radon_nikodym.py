@@ -20,7 +20,9 @@ posterior, product = Posterior(W, (x, PX), y), ProductMeasure(PX, PY)
 change_of_measure = Identity(
     Expect(f(y), (y, P)), Expect(f(y) * RN(P, Q, y), (y, Q)), given=[P << Q], source="Folklore: change of measure"
 )
-radon_nikodym = Identity(WithDensity(RN(P, Q, y), (y, Q)), P, given=[P << Q], source="The Radon–Nikodym theorem")
+radon_nikodym_theorem = Identity(
+    WithDensity(RN(P, Q, y), (y, Q)), P, given=[P << Q], source="The Radon–Nikodym theorem"
+)
 rn_with_density = Identity(
     RN(WithDensity(g(y), (y, Q)), Q, y), g(y), almost_everywhere=(y, Q), source="Folklore: the density is unique"
 )

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
@@ -145,9 +146,10 @@ def _beside(path: Path) -> Iterator[ModuleType]:
     module = ModuleType(f"statements_{abs(hash(path))}")
     module.__file__, module.__package__ = str(path), ".".join(path.parent.relative_to(root).parts)
     sys.modules[module.__name__] = module
-    folders = [str(path.parent), str(root)]
+    import_module("sympy")  # first, so that a neighbour called random.py hides nothing from it
+    folders = [str(path.parent), *({str(root)} - set(sys.path))]
     search_path, known = sys.path[:], set(sys.modules)
-    sys.path += folders  # last, so that a neighbour called random.py or numpy.py hides nothing from the libraries
+    sys.path[:0] = folders
     try:
         yield module
     finally:

@@ -18,7 +18,7 @@ def test_each_statement_gets_its_expected_verdict(name):
 
 
 def test_names_are_unique_and_sources_are_given():
-    assert len(set(catalogue)) == len(catalogue)
+    assert len({*catalogue, *catalogue.topics}) == len(catalogue) + len(catalogue.topics)
     assert [name for name, statement in catalogue.items() if not statement.source] == []
 
 

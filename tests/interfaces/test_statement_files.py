@@ -34,7 +34,17 @@ def test_a_statement_that_is_refined_counts_once(write):
     assert names(write("a.py", "s = Identity(KL(P, Q), 0)\ns = s.assuming(P << Q)")) == [("s", 6)]
 
 
-def test_neighbours_are_imported_and_forgotten(write):
+def test_a_file_of_an_installed_package_leaves_the_libraries_loaded(write, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    write("library.py", "", bare=True)
+    write("installed/__init__.py", "", bare=True)
+    load_statements(write("installed/a.py", "import library"))
+    assert sys.modules.pop("library")
+
+
+def test_neighbours_are_imported_and_forgotten(write, tmp_path, monkeypatch):
+    write("common.py", "raise RuntimeError('not the neighbour')")
+    monkeypatch.syspath_prepend(tmp_path)
     search_path = sys.path[:]
     for folder, value in (("one", 1), ("two", 2)):
         write(f"{folder}/common.py", f"value = {value}\ntheirs = {TRUE}")
