@@ -6,7 +6,9 @@ alone where a probability measure is needed.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from math import lcm
 from typing import Any
 
 from sympy import Add, And, Atom, Basic, Eq, Expr, Float, Piecewise, Rational, S, Tuple
@@ -28,6 +30,8 @@ SINGLE_ROUNDING = 1e-6
 
 def decimal_ratio(number: Any) -> tuple[int, int]:
     """The numerator and denominator of a rational number, or of the decimal that a float prints as."""
+    if type(number) is float:
+        return Decimal(repr(number)).as_integer_ratio()
     if isinstance(number, Rational):
         return number.p, number.q
     if isinstance(number, Float):
@@ -36,33 +40,29 @@ def decimal_ratio(number: Any) -> tuple[int, int]:
 
 
 class Rationals(Atom):
-    """Many rationals as one leaf of an expression, so that sympy never walks through them."""
+    """Many rationals, in lowest terms, as one leaf of an expression, so that sympy never walks through them."""
 
-    values: tuple[Any, ...]
-    rounded: bool
+    numerators: tuple[int, ...]
+    denominators: tuple[int, ...]
+    tolerance: float
+    """How far rounding may have moved their sum, if they were floats."""
 
-    def __new__(cls, values: Iterable[Any], rounded: bool = False) -> "Rationals":
+    def __new__(cls, numerators: Iterable[int], denominators: Iterable[int], tolerance: float = 0) -> "Rationals":
         packed = Atom.__new__(cls)
-        packed.values, packed.rounded = tuple(values), rounded
+        packed.numerators, packed.denominators, packed.tolerance = tuple(numerators), tuple(denominators), tolerance
         return packed
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return self._hashable_content()
 
-    def __getstate__(self) -> None:
-        return None
-
     def _hashable_content(self) -> tuple[Any, ...]:
-        return self.values, self.rounded
-
-    def __hash__(self) -> int:
-        return hash((len(self.values), self.values[0].numerator, self.values[-1].numerator))
+        return self.numerators, self.denominators, self.tolerance
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.numerators)
 
     def __iter__(self) -> Iterator[Rational]:
-        return (Rational(int(value.numerator), int(value.denominator)) for value in self.values)
+        return map(Rational, self.numerators, self.denominators)
 
     def _sympystr(self, printer: Any) -> str:
         return printer._print(list(self))
@@ -70,19 +70,31 @@ class Rationals(Atom):
     _sympyrepr = _latex = _sympystr
 
 
+def _rationals(entries: Sequence[Any]) -> Rationals | None:
+    """None unless every entry is a finite rational or float."""
+    kinds = set(map(type, entries))
+    tolerance = max(map(_tolerance, entries)) if Float in kinds else ROUNDING * any(issubclass(k, float) for k in kinds)
+    try:
+        ratios = map(kinds.pop().as_integer_ratio if kinds in ({int}, {Fraction}) else decimal_ratio, entries)
+        return Rationals(*zip(*ratios, strict=True), tolerance=tolerance)
+    except (AttributeError, ValueError, OverflowError):  # a symbol, a tuple, a NaN or an infinity
+        return None
+
+
+def _tolerance(entry: Any) -> float:
+    return (
+        0 if not isinstance(entry, float | Float) else ROUNDING if getattr(entry, "_prec", 53) > 24 else SINGLE_ROUNDING
+    )
+
+
 def _packed(entries: Sequence[Any]) -> Basic:
     """The entries as a Tuple, or as one atom if they are many numbers."""
-    if len(entries) > LONG_TABLE:
-        from flint import fmpq
+    return (len(entries) > LONG_TABLE and _rationals(entries)) or Tuple(*map(term, entries))
 
-        kinds = set(map(type, entries))
-        rounded = any(issubclass(kind, float | Float) for kind in kinds)
-        ratio = decimal_ratio if rounded or len(kinds) > 1 or isinstance(entries[0], Basic) else None
-        try:
-            return Rationals([fmpq(*pair) for pair in map(ratio or kinds.pop().as_integer_ratio, entries)], rounded)
-        except (AttributeError, ValueError, OverflowError):  # a symbol, a tuple, a NaN or an infinity
-            pass
-    return Tuple(*map(term, entries))
+
+@lru_cache(maxsize=16)
+def _first_points(count: int) -> Basic:
+    return _packed(range(count))
 
 
 def _as_list(table: Any, owner: str) -> list[Any]:
@@ -131,13 +143,15 @@ class Finite(MeasureExpr):
                 masses, points = list(masses.values()), list(masses)
             masses = _packed(masses)
             _check_masses(masses)
-        if points is None and isinstance(masses, Rationals):
-            points = Rationals(range(len(masses)))
-        elif not isinstance(points, Rationals):
-            points = _packed(range(len(masses)) if points is None else _as_list(points, "Finite"))
+        if not isinstance(points, Rationals):
+            points = _first_points(len(masses)) if points is None else _packed(_as_list(points, "Finite"))
         if len(points) != len(masses):
             raise InvalidInput(f"Finite has {len(masses)} masses for {len(points)} points; give one for each")
         return Basic.__new__(cls, masses, points)
+
+    @cached_property
+    def free(self) -> frozenset[Basic]:
+        return frozenset().union(*(part.free_symbols for part in self.args if not isinstance(part, Rationals)))
 
     @property
     def masses(self) -> dict[Basic, Expr]:
@@ -154,7 +168,7 @@ class Finite(MeasureExpr):
 def _check_masses(masses: Any) -> None:
     if not len(masses):
         raise InvalidInput("Finite needs at least one mass")
-    if isinstance(masses, Rationals) and min(masses.values) >= 0:
+    if isinstance(masses, Rationals) and min(masses.numerators) >= 0:
         return
     for position, mass in enumerate(map(as_number, masses)):
         if mass.is_extended_negative if not mass.is_Rational else mass.p < 0:
@@ -168,31 +182,23 @@ def as_probability(measure: MeasureExpr, user: str) -> MeasureExpr:
     if not isinstance(measure, Finite):
         return measure
     masses, points = measure.args
-    if isinstance(masses, Rationals):
-        values, tolerance = masses.values, ROUNDING * masses.rounded
-    elif all(mass.is_Number for mass in masses):
-        values = tuple(Rational(*decimal_ratio(mass)) for mass in masses)
-        tolerance = max(mass.is_Float and (SINGLE_ROUNDING if mass._prec <= 24 else ROUNDING) for mass in masses)
-    elif Add(*masses).is_Rational and Add(*masses) != 1:
-        values, tolerance = (Add(*masses),), 0
-    else:
+    table = masses if isinstance(masses, Rationals) else _rationals(masses) or _rationals([Add(*masses)])
+    if table is None:
         return measure
-    total = sum(values)
-    if total != 1 and not (tolerance and abs(total - 1) < 1 and abs(float(total - 1)) <= tolerance):
-        shown = float(total) if tolerance else total
+    common = lcm(*set(table.denominators))
+    weights = [p * (common // q) for p, q in zip(table.numerators, table.denominators, strict=True)]
+    total = sum(weights)
+    if total != common and abs(total - common) > common * Fraction(table.tolerance):
+        shown = Float(Rational(total, common)) if table.tolerance else Rational(total, common)
         raise InvalidInput(f"{user} needs a probability measure, but its masses sum to {shown}; make them sum to 1")
-    if not tolerance:
+    if not table.tolerance or len(table) != len(masses):
         return measure
-    rescaled = [value / total for value in values]
-    return Finite(Rationals(rescaled) if isinstance(masses, Rationals) else rescaled, points)
+    return Finite([Fraction(weight, total) for weight in weights], points)
 
 
 def probability_binder(over: Over, user: str) -> Over:
     measure = as_probability(over.measure, user)
     return over if measure is over.measure else Over(over.variable, measure)
-
-
-require_probability = as_probability
 
 
 class Channel(KernelExpr):

@@ -100,7 +100,7 @@ def _proposals(draft: Draft, cell: Cell, hypothesis: Hypothesis, at: Any) -> Ite
         yield draft.draw(unknown), False
     root = None
     with suppress(SymgibbsError):
-        root = hypothesis.pairs and _root(draft, cell, lambda model: at(hypothesis.pairs, model))
+        root = hypothesis.pairs and _root(draft, cell, lambda model: at(hypothesis.pairs, model), is_equality)
     if root is None:
         return
     if is_equality or rng.random() < 0.3:
@@ -112,7 +112,7 @@ def _proposals(draft: Draft, cell: Cell, hypothesis: Hypothesis, at: Any) -> Ite
         yield from ((value, False) for value in (root + step, root - step, root * ratio, root / ratio, root))
 
 
-def _root(draft: Draft, cell: Cell, pairs: Callable[[Draft], Any]) -> fmpq | None:
+def _root(draft: Draft, cell: Cell, pairs: Callable[[Draft], Any], exactly: bool) -> fmpq | None:
     """Where the first gap vanishes, if it is a ratio of linear functions of the cell, as a mean is of a weight."""
     start = fmpq(draft[cell])
     place = next((place for place, (left, right) in pairs(draft).items() if left is not right and left != right), None)
@@ -120,7 +120,7 @@ def _root(draft: Draft, cell: Cell, pairs: Callable[[Draft], Any]) -> fmpq | Non
     for x in (start, *(start + step * (-1 if 1 not in allowed(cell[0][0]).signs else 1) for step in (1, 2))):
         changed = draft.changed(cell, x)
         left, right = (0, 0) if changed is None else pairs(changed).get(place, (0, 0))
-        if changed is None or type(gap := left - right) is Infinity:
+        if changed is None or type(gap := left - right) is Infinity or (exactly and type(gap) not in EXACT):
             return None
         samples.append((x, gap if type(gap) in EXACT else _rounded(gap)))
     (x0, y0), (x1, y1), (x2, y2) = samples

@@ -118,7 +118,7 @@ def _reading(statement: Any, values: dict[Any, Basic], terms: list[Basic], bits:
         reading = refine(lambda _: read_on_infinite(statement, values, terms, **options), is_good, precisions)
         return replace(reading, reason=", ".join(f"{plain(h)} is assumed" for h in unverified))
     zero_after = 4 * bits + 400
-    return refine(lambda attempt: replay.read(exact=attempt > 0), is_good, replay.precisions(bits))
+    return refine(lambda attempt: replay.read(exact=attempt > 1), is_good, replay.precisions(bits))
 
 
 def _numbers(reading: Reading) -> Iterator[Number]:

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import ITE, BooleanAtom
 
 from symgibbs.language.terms import AbsolutelyContinuous, Condition, MeasureExpr, shared_space
 from symgibbs.numerics.arithmetic import NotFinite, Number, Uncertain, compare
+from symgibbs.numerics.long_tables import is_within
 from symgibbs.numerics.points import flattened, require_distinct, value_of
 from symgibbs.numerics.runs import Code, Run
 
@@ -73,7 +74,7 @@ def _absolutely_continuous(node: AbsolutelyContinuous, scope: Scope) -> Code:
         above, below = measure(run), reference(run)
         if run.has_inexact_points:
             require_distinct(above | below)
-        return above.keys() <= below.keys()
+        return is_within(above, below)
 
     return code
 

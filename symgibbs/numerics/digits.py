@@ -83,7 +83,7 @@ def _on_finite(expression: Expr, values: dict[Any, Basic], bits: int) -> Number:
     code = replay.program.top.compile(expression)
 
     def compute(attempt: int) -> Number:
-        number = replay.run(code, exact=attempt > 0)
+        number = replay.run(code, exact=attempt > 1)
         is_worth_algebra = attempt == 2 and may_be_zero(number) and replay.steps < SMALL_TERM
         return 0 if is_worth_algebra and _is_zero(substitute(expression, values)) else number
 

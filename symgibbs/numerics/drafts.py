@@ -127,13 +127,19 @@ class Draft(Model):
         if arguments not in table:
             if not is_exact(arguments):
                 raise NeedsFormula(unknown, arguments)
-            for position, space in self.program.argument_spaces.get(unknown, {}).items():
-                if position < len(arguments) and not self.program.enumerated.isdisjoint(space.atoms(Space)):
-                    self.admit(space, [arguments[position]])  # a hypothesis "for all" must reach this argument too
+            self.note_arguments(unknown, arguments)
             table[arguments] = self.draw(unknown)
         if self.reads is not None:
             self.reads[name, arguments] = None
         return table[arguments]
+
+    def note_arguments(self, function: Any, arguments: tuple[Key, ...]) -> None:
+        """A hypothesis that holds "for all" points must reach every argument at which a function is read."""
+        for position, space in (
+            self.program.argument_spaces.get(function, {}).items() if self.program.enumerated else ()
+        ):
+            if position < len(arguments) and not self.program.enumerated.isdisjoint(space.atoms(Space)):
+                self.admit(space, [arguments[position]])
 
     def _weights(self, keys: list[Key], normalised: bool) -> dict[Key, Number]:
         rng, zeros = self.rng, self.style.zeros
@@ -174,7 +180,7 @@ class Draft(Model):
         if style.values == "labels":
             return rng.randrange(style.points) * (-1 if 1 not in domain.signs else 1)
         if domain.integer:
-            return direction * rng.randint(1, 6 if style.values == "wide" else style.sample + (not unknown.is_Symbol))
+            return direction * rng.randint(1, 12 if style.values == "wide" else style.sample + (not unknown.is_Symbol))
         if style.values == "small":
             return direction * rng.choice((1, 1, 2, fmpq(1, 2)))
         if style.values == "unit":

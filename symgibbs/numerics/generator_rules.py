@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
-from sympy import Dummy, Expr, Lambda, limit
+from sympy import Dummy, Expr, Lambda, S, expand, limit, log, powsimp
 
 from symgibbs.errors import InvalidInput, Undefined
 from symgibbs.language.binding import apply
 from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser, GeneratorAt, Slope
+from symgibbs.numerics import elementary
 from symgibbs.numerics.arithmetic import (
     EXACT,
     INF,
@@ -24,7 +25,6 @@ from symgibbs.numerics.arithmetic import (
     divide,
     sign,
 )
-from symgibbs.numerics.elementary import maximum
 from symgibbs.numerics.points import as_key
 from symgibbs.numerics.roots import enclose_root, refined, with_derivatives
 from symgibbs.numerics.runs import Code, Run, memoised
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 _T = Dummy("t", positive=True)
 MAX_LOGARITHM = 2**40
+NO_MAXIMISER = "s·t − f(t) has no maximiser, since s is above every slope of f"
 
 
 @lru_cache(maxsize=64)
@@ -45,6 +46,18 @@ def _slope(f: Lambda) -> Expr:
 @lru_cache(maxsize=64)
 def _slope_at_zero(f: Lambda) -> Expr:
     return limit(_slope(f), _T, 0, "+")
+
+
+@lru_cache(maxsize=64)
+def _as_power(f: Lambda) -> tuple[Expr, Expr, Expr] | None:
+    """(a, b, q) if the slope is a + b·t^q, or a + b·log t with q = 0."""
+    for slope in (powsimp(_slope(f)), expand(_slope(f))):
+        offset, rest = slope.as_independent(_T, as_Add=True)
+        factor, shape = rest.as_independent(_T, as_Add=False)
+        base, exponent = (_T, S.Zero) if shape == log(_T) else shape.as_base_exp()
+        if base == _T and not exponent.has(_T):
+            return offset, factor, exponent
+    return None
 
 
 class Generator:
@@ -66,8 +79,8 @@ class SmoothGenerator(Generator):
         scope.program.smooth.add(f)
         self._binder, inner = scope.bind(_T)
         self._slope = inner.compile(_slope(self.formula))
-        slots = [scope.program.slots[symbol] for symbol in scope.bound & self.formula.free_symbols]
-        self.least_slope = memoised(self._least_slope, slots)
+        self._slots = [scope.program.slots[symbol] for symbol in scope.bound & self.formula.free_symbols]
+        self.least_slope = memoised(self._least_slope, self._slots)
 
     def slope(self, run: Run, t: Number) -> Number:
         run.spend(2)
@@ -86,15 +99,17 @@ class SmoothGenerator(Generator):
         """The t ≥ 0 that maximises s·t − f(t)."""
         least = self.least_slope(run)
         if s is INF:
-            raise NoOptimiser("s·t − f(t) has no maximiser, since s is infinite")
+            raise NoOptimiser(NO_MAXIMISER)
         try:
             if compare(s, least) <= 0:
                 return 0
         except Uncertain:
             if type(s - least) is Series:
                 raise
-            return arb(0).union(self.best(run, (s + 4 * ball(s - least).rad()).upper()))
+            return arb(0).union(self.best(run, ball(s + 8 * ball(s - least).rad()).upper()))
+        return self._inverse_slope(run, s)
 
+    def _inverse_slope(self, run: Run, s: Number) -> Number:
         def excess(t: Number) -> Number:
             return self.slope(run, t) - s
 
@@ -119,10 +134,45 @@ class SmoothGenerator(Generator):
             return constant_term(-self.slope(run, divide(1, mass)) - cost)
 
         total = sum(mass for _, mass in pairs)
-        lower = maximum(*(level(cost, mass) for cost, mass in pairs))
-        upper = maximum(*(level(cost, total) for cost, _ in pairs))
+        lower = elementary.maximum(*(level(cost, mass) for cost, mass in pairs))
+        upper = elementary.maximum(*(level(cost, total) for cost, _ in pairs))
         root = refined(shortfall, enclose_root(shortfall, ball(lower), ball(upper)))
         return with_derivatives(shortfall, root, total_order(sum(map(sum, pairs)) + self.slope(run, 1)))
+
+
+class PowerGenerator(SmoothGenerator):
+    """A generator whose slope is a power or a logarithm, as most named ones have, and so has a known inverse."""
+
+    def __init__(self, f: Any, scope: Scope, parts: tuple[Expr, ...]) -> None:
+        super().__init__(f, scope)
+        self._parts = memoised(partial(self._read_parts, list(map(scope.compile, parts))), self._slots)
+
+    @staticmethod
+    def _read_parts(parts: list[Code], run: Run) -> list[Number]:
+        offset, factor, exponent = (part(run) for part in parts)
+        if sign(factor) * (sign(exponent) or 1) <= 0:
+            raise NoOptimiser("the generator is not strictly convex")
+        return [offset, factor, exponent]
+
+    def _least_slope(self, run: Run) -> Number:
+        offset, _, exponent = self._parts(run)
+        return offset if sign(exponent) > 0 else NEG_INF
+
+    def _inverse_slope(self, run: Run, s: Number) -> Number:
+        run.spend(2)
+        offset, factor, exponent = self._parts(run)
+        level = divide(s - offset, factor)
+        if not sign(exponent):
+            return elementary.exp(level)
+        if sign(level) <= 0:
+            raise NoOptimiser(NO_MAXIMISER)
+        return elementary.power(level, divide(1, exponent))
+
+
+def smooth_generator(f: Any, scope: Scope) -> SmoothGenerator:
+    formula = scope.program.definitions.get(f, f)
+    parts = _as_power(formula) if isinstance(formula, Lambda) else None
+    return SmoothGenerator(f, scope) if parts is None else PowerGenerator(f, scope, parts)
 
 
 def _bracket(increasing: Any) -> tuple[arb, arb]:
@@ -132,7 +182,7 @@ def _bracket(increasing: Any) -> tuple[arb, arb]:
     while not direction * ball(value := constant_term(increasing(far))) > 0:
         if abs(far) > MAX_LOGARITHM:
             if direction > 0 and sign(value) < 0:
-                raise NoOptimiser("s·t − f(t) has no maximiser, since s is above every slope of f")
+                raise NoOptimiser(NO_MAXIMISER)
             raise Uncertain("the maximiser of s·t − f(t) is too near 0")
         near, far = far, 2 * far
     return (near, far) if direction > 0 else (far, near)
@@ -144,7 +194,7 @@ def _generator_at(node: GeneratorAt, scope: Scope) -> Code:
 
 
 def _slope_at(node: Slope, scope: Scope) -> Code:
-    generator, argument = SmoothGenerator(node.generator, scope), scope.compile(node.argument)
+    generator, argument = smooth_generator(node.generator, scope), scope.compile(node.argument)
 
     def code(run: Run) -> Number:
         t = argument(run)  # by a series, which refuses a kink where the formula of the slope would give a value
@@ -154,14 +204,14 @@ def _slope_at(node: Slope, scope: Scope) -> Code:
 
 
 def _conjugate_slope(node: ConjugateSlope, scope: Scope) -> Code:
-    generator, argument = SmoothGenerator(node.generator, scope), scope.compile(node.argument)
+    generator, argument = smooth_generator(node.generator, scope), scope.compile(node.argument)
     return lambda run: generator.best(run, argument(run))
 
 
 def _normaliser(node: FNormaliser, scope: Scope) -> Code:
     f, h, over, lam = node.args
     measure, binder, inner = scope.over(over)
-    generator, cost, scale = SmoothGenerator(f, scope), inner.compile(h), scope.compile(lam)
+    generator, cost, scale = smooth_generator(f, scope), inner.compile(h), scope.compile(lam)
 
     def code(run: Run) -> Number:
         masses, factor = measure(run), scale(run)

@@ -21,6 +21,7 @@ from symgibbs.numerics.arithmetic import (
     NotFinite,
     NullOutput,
     Number,
+    Uncertain,
     Unsupported,
     ball,
     divide,
@@ -39,7 +40,9 @@ if TYPE_CHECKING:
 def is_positive(weight: Number) -> bool:
     """Whether a mass, a density or a weight is above 0. One that starts from 0 in a derivative's variable is."""
     if type(weight) is Series and is_zero(constant_term(weight)):
-        return not all(map(is_zero, weight.coefficients))
+        if all(map(is_zero, weight.coefficients)):
+            raise Uncertain("a derivative is taken where a mass vanishes, so it may not exist")
+        return True
     direction = sign(weight)
     if direction < 0 or type(weight) is Infinity:
         raise Undefined(f"a mass or a density is {'negative' if direction < 0 else 'infinite'}")
@@ -76,7 +79,7 @@ def _finite(node: Finite, scope: Scope) -> Code:
     def code(run: Run) -> Masses:
         if not codes and not run.exact and (table := long_tables.as_balls(node, keys(run))):
             return table
-        values = [code(run) for code in codes] or masses.values
+        values = [code(run) for code in codes] or long_tables.exact_values(masses)
         return _merged(pair for pair in zip(keys(run), values, strict=True) if is_positive(pair[1]))
 
     return code

@@ -68,7 +68,7 @@ def _symbol(node: Basic, scope: Scope) -> Code:
 
 def _point_as_number(node: Basic, scope: Scope) -> Code:
     point = scope.point(node)
-    scope.program.has_numeric_points |= space_of(node) != REALS
+    scope.program.has_numeric_points |= space_of(node) not in (None, REALS) or node in scope.program.plain_points
 
     def code(run: Run) -> Number:
         key = point(run)
@@ -148,7 +148,13 @@ def _applied(node: AppliedUndef, scope: Scope) -> Code:
     if definition is None:
         return lambda run: run.model.value(function, tuple([argument(run) for argument in arguments]))
     call = program.top.function(definition) if isinstance(definition, Lambda) else _table(function, definition, scope)
-    return lambda run: require_allowed(function, call(run, tuple([argument(run) for argument in arguments])))
+
+    def code(run: Run) -> Number:
+        keys = tuple([argument(run) for argument in arguments])
+        run.model.note_arguments(function, keys)
+        return require_allowed(function, call(run, keys))
+
+    return code
 
 
 def _table(function: Any, table: Table, scope: Scope) -> Any:
@@ -204,7 +210,10 @@ def _derivative(node: Derivative, scope: Scope, done: int = 0) -> Code:
         order = as_integer(times(run))
         if order is None or order < 0:
             raise Unsupported(f"the order {count} of a derivative must be a natural number")
-        return derivative(lambda t: binder.at(run, body, as_key(t)), at(run), order)
+        before = run.steps
+        value = derivative(lambda t: binder.at(run, body, as_key(t)), at(run), order)
+        run.spend(3 * order * (run.steps - before))  # a step on series is so much dearer
+        return value
 
     return code
 

@@ -17,6 +17,7 @@ from symgibbs.language.spaces import FiniteSpace, Point
 from symgibbs.numerics import continuous
 from symgibbs.numerics.arithmetic import to_sympy
 from symgibbs.numerics.drafts import Style
+from symgibbs.numerics.exporting import exported
 from symgibbs.numerics.infinite import read_on_infinite, unverified_hypotheses
 from symgibbs.numerics.instances import Instance
 from symgibbs.numerics.problems import CANNOT_EVALUATE, Problem
@@ -101,7 +102,7 @@ def _candidates(statement: Any, given: Any, rng: Random, trials: int) -> Iterato
         style = Style(sample=1 + number % 3, values=("small", "plain", "unit", "plain", "wide")[number % 5])
         if not others or (trial := problem.draw(rng, style, step_limit=1000)) is None:
             continue
-        drawn = problem.export(trial)
+        drawn = exported(problem, trial)
         values = others[number % len(others)] | {s: drawn.get(s, to_sympy(trial.draft.draw(s))) for s in scalars}
         if values not in seen:
             seen.append(values)

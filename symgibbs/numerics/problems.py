@@ -5,22 +5,18 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from sympy import Basic, Lambda
+from sympy import Basic
 
 from symgibbs.errors import SymgibbsError, Undefined
-from symgibbs.language.binding import substitute
-from symgibbs.language.concrete import Channel, Finite, Table
 from symgibbs.language.generators import DivergenceGenerator
-from symgibbs.language.measures import Kernel, Measure
-from symgibbs.language.spaces import Point, Space
+from symgibbs.language.spaces import Space
 from symgibbs.numerics.adjusting import adjusted
-from symgibbs.numerics.arithmetic import EXACT, Infinity, NoOptimiser, Unsupported, to_sympy
-from symgibbs.numerics.claims import Claim, Reading, hypotheses_of, str_key
+from symgibbs.numerics.arithmetic import Infinity, NoOptimiser, Unsupported
+from symgibbs.numerics.claims import Claim, Hypothesis, Reading, hypotheses_of, str_key
 from symgibbs.numerics.drafts import Draft, NeedsFormula, Style
-from symgibbs.numerics.points import flattened, key_to_sympy
 from symgibbs.numerics.program import Program
-from symgibbs.numerics.runs import Run
-from symgibbs.numerics.stand_ins import convex_family, defined_by, polynomial_family, unknowns_in
+from symgibbs.numerics.runs import Code, Run
+from symgibbs.numerics.stand_ins import HIDDEN, convex_family, defined_by, polynomial_family
 from symgibbs.numerics.validation import validators
 
 CANNOT_EVALUATE = (SymgibbsError, RecursionError, OverflowError)
@@ -43,6 +39,10 @@ class Trial:
         return self.reading is not None and Infinity not in (type(self.reading.lhs), type(self.reading.rhs))
 
 
+def _evaluated_everywhere(equality: Any) -> Code:
+    return lambda run: equality.for_all.binder.each(run, equality.pairs, list(equality.for_all.keys(run)))
+
+
 class Problem:
     """With no statement, every instance that meets the hypotheses passes. `fixed` gives some unknowns their values."""
 
@@ -51,10 +51,11 @@ class Problem:
         self.definitions, self.relations = defined_by(
             self.given, {getattr(statement, "variable", None), *(fixed or ())}
         )
-        self._defined = list(self.definitions)
+        self.defined = list(self.definitions)
         self.definitions |= fixed or {}
-        self._free = set().union(*(part.free_symbols for part in (statement, *self.given) if part is not None))
-        self._generators = sorted((f for f in self._free if isinstance(f, DivergenceGenerator)), key=str_key)
+        self.effort = 1 / 8 if fixed else 1  # its share of a search that tries several fixed values
+        self.free = set().union(*(part.free_symbols for part in (statement, *self.given) if part is not None))
+        self._generators = sorted((f for f in self.free if isinstance(f, DivergenceGenerator)), key=str_key)
         self._compile(smooth=set())
         if self.program.smooth.intersection(self._generators):
             self._compile(self.program.smooth)
@@ -67,8 +68,11 @@ class Problem:
         self.program = program = Program(self.definitions)
         self.hypotheses = hypotheses_of([*conditions, *self.relations], program.top)
         self.claim = None if self.statement is None else Claim(self.statement, program.top)
-        self._validators = validators(program, self._defined)
-        for unknown in self._free:
+        self._validators = validators(program, self.defined)
+        for equality in self.given:
+            if equality not in self.relations:  # it defines an unknown, which must then have a value at every point
+                self._validators.append(_evaluated_everywhere(Hypothesis(equality, program.top)))
+        for unknown in self.free:
             for space in (getattr(unknown, name, None) for name in ("space", "source", "target")):
                 if space is not None and not isinstance(space, Space):
                     program.top.points(space)  # notes the sizes of samples
@@ -98,18 +102,18 @@ class Problem:
         except CANNOT_EVALUATE:
             pass
         finally:
-            self.steps += sum(run.steps + 3 for run in self._runs) + self.program.size // 4
+            self.steps += sum(run.steps + 8 for run in self._runs) + self.program.size // 4
         return None
 
     def _judge(self, draft: Any, adjustments: int) -> Trial | None:
         while draft is not None:
             run = self.start(draft)
-            sizes = [len(draft.points(space)) for space in self._enumerated]
+            sizes = [len(draft.points(space)) for space in self.enumerated]
             failures = ((hypothesis, hypothesis.failure(run)) for hypothesis in self.hypotheses)
             failure = next((pair for pair in failures if pair[1] is not None), None)
             if failure is None:
                 trial = self._trial(draft, run)
-                if sizes == [len(draft.points(space)) for space in self._enumerated]:  # else "for all" missed a point
+                if sizes == [len(draft.points(space)) for space in self.enumerated]:  # else "for all" missed a point
                     return trial
             elif adjustments and sum(run.steps for run in self._runs) < draft.step_limit:
                 draft, adjustments = adjusted(draft, *failure, self.start), adjustments - 1
@@ -118,7 +122,7 @@ class Problem:
         return None
 
     @property
-    def _enumerated(self) -> list[Space]:
+    def enumerated(self) -> list[Space]:
         return sorted(self.program.enumerated, key=str_key)
 
     def _trial(self, draft: Draft, run: Run) -> Trial:
@@ -132,71 +136,10 @@ class Problem:
             return Trial(draft, None)
 
     def _use_formula(self, need: NeedsFormula) -> None:
-        if " coefficient " not in need.function.name:
+        if HIDDEN not in need.function.name:
             try:
                 spaces = self.program.argument_spaces[need.function]
                 self.definitions[need.function] = polynomial_family(need.function, need.arguments, spaces)
             except Unsupported:
                 return
             self._compile(self.program.smooth)
-
-    def export(self, trial: Trial) -> dict[Any, Basic]:
-        """The instance as sympy objects."""
-        draft = trial.draft.copy()
-        draft.step_limit *= 100
-        run, program = Run(draft), self.program
-        wanted = {u for u in self._free if not isinstance(u, Point)} | program.sizes | program.argument_spaces.keys()
-        for definition in self.definitions.values():
-            wanted |= unknowns_in(definition)
-        values = {u: self._concrete(u, run) for u in sorted(wanted.difference(self.definitions), key=_reading_order)}
-        hidden = {u for u in values if " coefficient " in u.name or u.is_Dummy is True}
-        for unknown in sorted(self.definitions, key=lambda u: u in self._defined):
-            values[unknown] = self._defined_value(unknown, values, run)
-        instance = {u: values[u] for u in sorted(values.keys() - hidden, key=_reading_order)}
-        carried = set().union(*(u.atoms(Space) for u in instance if isinstance(u, Measure | Kernel)))
-        for space in self._enumerated:
-            if space not in carried or any(isinstance(u, Measure | Kernel) for u in self._defined):
-                instance[space] = key_to_sympy(tuple(draft.points(space)))
-        points = trial.reading.points if trial.reading else {}
-        return instance | {point: key_to_sympy(key) for point, key in points.items() if isinstance(point, Point)}
-
-    def _concrete(self, unknown: Any, run: Run) -> Basic:
-        draft: Any = run.model
-        points = self.program.top.points
-        if isinstance(unknown, Measure):
-            return _finite(draft.masses(run, unknown), points(unknown.space)(run))
-        if isinstance(unknown, Kernel):
-            rows = {source: draft.masses(run, unknown, source) for source in points(unknown.source)(run)}
-            return Channel({key_to_sympy(x): _finite(row, points(unknown.target)(run)) for x, row in rows.items()})
-        if isinstance(unknown, Basic):
-            return to_sympy(draft.value(unknown))
-        entries = draft.tables.get((unknown, None), {})
-        spaces = self.program.argument_spaces.get(unknown, {})
-        is_complete = bool(spaces) and all(len(key) == len(spaces) for key in entries)
-        if is_complete and len(every := list(run.tuples([points(spaces[k])(run) for k in sorted(spaces)]))) <= 64:
-            entries = {key: draft.value(unknown, key) for key in {**dict.fromkeys(every), **entries}}
-        table = {key_to_sympy(key): to_sympy(entries[key]) for key in sorted(entries, key=flattened)}
-        return (
-            Table(table)
-            if is_complete
-            else Table(table, to_sympy(min(entries.values(), key=abs, default=draft.draw(unknown))))
-        )
-
-    def _defined_value(self, unknown: Any, values: dict[Any, Basic], run: Run) -> Basic:
-        definition = self.definitions[unknown]
-        if unknown in self._defined and not isinstance(definition, Lambda):
-            value = self.program.top.compile(unknown)(run)
-            if type(value) in EXACT:
-                return to_sympy(value)
-            if isinstance(value, dict) and all(type(x) in EXACT for k, m in value.items() for x in (m, *flattened(k))):
-                return _finite(value, self.program.top.points(unknown.space)(run))
-        return substitute(definition, values)
-
-
-def _finite(masses: dict[Any, Any], keys: list[Any]) -> Finite:
-    return Finite({key_to_sympy(key): to_sympy(masses.get(key, 0)) for key in sorted({*keys, *masses})})
-
-
-def _reading_order(unknown: Any) -> tuple[int, tuple[str, str]]:
-    kinds = (Measure, Kernel, type, DivergenceGenerator, Basic)
-    return next(rank for rank, kind in enumerate(kinds) if isinstance(unknown, kind)), str_key(unknown)

@@ -13,7 +13,7 @@ from sympy import Basic, Derivative, Lambda, Product, Sum, Symbol, Tuple
 from symgibbs.errors import Undefined
 from symgibbs.language.binding import Node, leaves
 from symgibbs.language.derived import Derived
-from symgibbs.language.spaces import REALS, Coordinate, SampleSpace, Space, SpaceExpr, space_of
+from symgibbs.language.spaces import REALS, Coordinate, Point, SampleSpace, Space, SpaceExpr, space_of
 from symgibbs.numerics import condition_rules, generator_rules, measure_rules, number_rules
 from symgibbs.numerics.arithmetic import EXACT, NotFinite, Number, Unsupported
 from symgibbs.numerics.points import Key, as_key, flattened
@@ -40,6 +40,8 @@ class Program:
         """For each function, the abstract space of each argument that shows one."""
         self.has_real_points = False
         """Whether a number stands for a point of an abstract space."""
+        self.plain_points: set[Basic] = set()
+        """The plain symbols that are bound to a measure on an abstract space."""
         self.has_numeric_points = False
         """Whether a point of an abstract space stands for a number."""
         self._scopes: dict[frozenset[Basic], Scope] = {}
@@ -104,6 +106,8 @@ class Scope:
 
     def over(self, over: Any) -> tuple[Code, Binder, "Scope"]:
         """The measure of a binder, and the scope under it."""
+        if not isinstance(over.variable, Point) and is_abstract(over.measure.space):
+            self.program.plain_points.update(leaves(over.variable))
         return self.on(over.measure, space_of(over.variable) or REALS), *self.bind(over.variable)
 
     def point(self, node: Basic) -> Code:

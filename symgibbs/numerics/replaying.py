@@ -22,6 +22,8 @@ from symgibbs.numerics.program import Program
 from symgibbs.numerics.runs import Code, Model, Run
 from symgibbs.numerics.validation import validators
 
+MAX_PASSES = 4
+"""A kernel given by a formula can lead to new points, which the next pass then includes."""
 MAX_BITS = 2**16
 MAX_EFFORT = 4 * 10**6
 
@@ -55,7 +57,7 @@ class Replay:
             run = Run(model, exact)
             for space, keys in self._mentioned_points():
                 model.admit(space, keys(run))
-        while True:
+        for _ in range(MAX_PASSES):
             size, run = model.size, Run(model, exact)
             for validate in self._validators:
                 validate(run)
@@ -64,7 +66,8 @@ class Replay:
             finally:
                 self.steps = run.steps
             if model.size == size or not self.program.enumerated:
-                return value
+                break
+        return value
 
     def _mentioned_points(self) -> Iterator[tuple[Any, Code]]:
         top = self.program.top

@@ -50,6 +50,9 @@ class Model:
     def add_points(self, space: Space, keys: Collection[Key]) -> None:
         self.labels.setdefault(space, {}).update(dict.fromkeys(keys))
 
+    def note_arguments(self, function: Any, arguments: tuple[Key, ...]) -> None:
+        """Called where a function that has a formula is read."""
+
     @property
     def size(self) -> int:
         return sum(map(len, self.labels.values()))

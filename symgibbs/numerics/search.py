@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from random import Random
 from time import process_time
 from typing import Any
@@ -19,10 +19,11 @@ from sympy import Basic
 from symgibbs.numerics import other_searches
 from symgibbs.numerics.arithmetic import NotFinite, Number
 from symgibbs.numerics.drafts import Draft, Style, allowed, random_style
+from symgibbs.numerics.exporting import exported
 from symgibbs.numerics.instances import Instance
 from symgibbs.numerics.problems import CANNOT_EVALUATE, Problem, Trial
 from symgibbs.numerics.replaying import confirmed
-from symgibbs.numerics.shrinking import shrunk
+from symgibbs.numerics.shrinking import SIMPLE_ENOUGH, complexity, shrunk
 
 BITS = 192
 GLANCE = (Style(points=2, sample=2), Style(points=3, sample=1, zeros=0.3), Style(points=2, sample=2, zeros=0.3))
@@ -105,10 +106,10 @@ class _Hunt:
 
     def _export(self, trial: Trial) -> Instance:
         with ctx.workprec(BITS):
-            return Instance(self.problem.export(trial))
+            return Instance(exported(self.problem, trial))
 
     def _budget(self, steps: int) -> Callable[[], bool]:
-        end = self.problem.steps + steps
+        end = self.problem.steps + steps * self.problem.effort
         return lambda: self.problem.steps < end and process_time() < self.deadline
 
     def _draws(self, styles: Iterable[Style], steps: int, at_least: int) -> Iterator[Trial]:
@@ -164,9 +165,15 @@ class _Hunt:
         finite = [] if trial.is_finite else [replace(s, zeros=0) for s in self._random_styles(12, largest=3)]
         rivals = self._draws([*(s for s in smaller for _ in range(2)), *finite], GLANCE_STEPS * 2, at_least=2)
         trial = next((rival for rival in rivals if rival.refutes and rival.is_finite), trial)
-        for candidate in (shrunk(self.problem, trial, self._budget(SHRINKING_STEPS)), trial):
+        candidates = [shrunk(self.problem, trial, self._budget(SHRINKING_STEPS))]
+        if complexity(candidates[0]) > SIMPLE_ENOUGH:
+            # One that barely fails, or rests on an equality, is lost when a single number changes: start afresh.
+            plain = replace(trial.draft.style, masses="small", values="small", uneven=True)
+            rivals = (t for t in self._draws([plain] * 60, SEARCH_STEPS // 4, at_least=1) if t.refutes and t.is_finite)
+            candidates += [shrunk(self.problem, t, self._budget(SHRINKING_STEPS // 2)) for t in islice(rivals, 2)]
+        for candidate in (*sorted(candidates, key=complexity), trial):
             try:
-                if (instance := confirmed(self.problem.statement, self.problem.export(candidate))) is not None:
+                if (instance := confirmed(self.problem.statement, exported(self.problem, candidate))) is not None:
                     return instance
             except CANNOT_EVALUATE:
                 continue
@@ -180,7 +187,7 @@ def _slack(trial: Any) -> float:
 def _moved(draft: Draft, cell: Any, size: fmpq) -> Number:
     value, domain = fmpq(draft[cell]), allowed(cell[0][0])
     if domain.integer:
-        return value + (1 if size > 0 else -1)
+        return value + (1 if size > 0 else -1) * draft.rng.randint(1, 2)
     if len(domain.signs) < 3 and value:
         value = value * (1 + size) if size > 0 else value / (1 - size)
     else:

@@ -6,7 +6,7 @@ from math import factorial
 
 from flint import fmpq
 
-from symgibbs.numerics.arithmetic import Infinity, Number, Uncertain, divide, sign
+from symgibbs.numerics.arithmetic import Infinity, Number, Uncertain, divide, is_zero, sign
 
 _variables = count()
 
@@ -30,10 +30,10 @@ class Series:
             return other + self
         return Series(self.variable, [a + b for a, b in zip(own, other.coefficients, strict=True)])
 
-    def __mul__(self, other: Number) -> "Series":
+    def __mul__(self, other: Number) -> Number:
         own = self.coefficients
         if self._treats_as_constant(other):
-            return Series(self.variable, [a * other for a in own])
+            return 0 if is_zero(other) else Series(self.variable, [a * other for a in own])
         if other.variable > self.variable:
             return other * self
         theirs = other.coefficients

@@ -1,6 +1,6 @@
 """Make a counterexample small: fewer points first, then simpler numbers, for as long as it still refutes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
 from flint import fmpq
@@ -14,27 +14,48 @@ from symgibbs.numerics.problems import Problem, Trial
 
 SIMPLE_VALUES = [0, 1, -1, 2, -2, fmpq(1, 2), fmpq(-1, 2)]
 SIMPLE_WEIGHTS = [1, 2, 3, 0]  # a zero mass is kept only where it matters
+SIMPLE_ENOUGH = 8
 
 
 def shrunk(problem: Problem, trial: Trial, can_go_on: Callable[[], bool]) -> Trial:
     def improves(draft: Draft | None) -> bool:
         nonlocal trial
-        found = problem.judge(draft) if can_go_on() else None
-        if found and found.refutes and found.is_finite >= trial.is_finite and found.draft.size <= trial.draft.size:
+        if draft is None or not can_go_on():
+            return False
+        size, found = draft.size, problem.judge(draft)
+        if found and found.refutes and found.is_finite >= trial.is_finite and found.draft.size <= size:
             trial = found
         return trial is found
 
-    while any(map(improves, _with_fewer_points(trial.draft))):
-        pass
-    for _ in range(3):
+    for _ in range(4):
+        trial = _without_unread(problem, trial)
         before = trial
+        while any(map(improves, _with_fewer_points(trial.draft))):
+            pass
         for name in list(trial.draft.tables):
             any(map(improves, _with_a_simpler_table(trial.draft, name)))
         for cell in list(trial.draft.cells()):
             any(improves(trial.draft.changed(cell, value)) for value in _simpler_values(trial.draft, cell))
         if trial is before:
             break
-    return trial
+    return _without_unread(problem, trial)
+
+
+def _without_unread(problem: Problem, trial: Trial) -> Trial:
+    """Without the values of functions at arguments that no longer occur."""
+    draft = trial.draft.copy()
+    draft.reads = reads = {}
+    found = problem.judge(draft)
+    draft.reads = None
+    for name, table in draft.tables.items():
+        if not has_weights(name[0]) and name[0].is_Symbol is not True:
+            draft.tables[name] = {key: value for key, value in table.items() if (name, key) in reads}
+    return found if found and found.refutes else trial
+
+
+def complexity(trial: Trial) -> int:
+    """Of its least simple number."""
+    return max((_complexity(trial.draft[cell], []) for cell in trial.draft.cells()), default=0)
 
 
 def _complexity(value: Number, simplest: list[Number]) -> int:
@@ -80,14 +101,16 @@ def _with_a_simpler_table(draft: Draft, name: tuple) -> Iterator[Draft]:
 
 
 def _with_fewer_points(draft: Draft) -> Iterator[Draft | None]:
-    """Without one point of one space. The last point takes its name, so that the names stay 0, 1, ..."""
+    """Without one point of a space, whose name the last point takes; or with the points renamed 0, 1, ..."""
     for space, labels in draft.labels.items():
         *_, last = labels
         for label in reversed(labels) if len(labels) > 1 else ():
-            yield _renamed(draft, space, {last: label, label: None})
+            yield _renamed(draft, space, {last: label, label: None}, list(labels)[:-1])
+        if list(labels) != list(range(len(labels))):
+            yield _renamed(draft, space, {label: k for k, label in enumerate(labels)}, range(len(labels)))
 
 
-def _renamed(draft: Draft, space: Space, names: dict[Key, Key]) -> Draft | None:
+def _renamed(draft: Draft, space: Space, names: dict[Key, Key], labels: Iterable[Key]) -> Draft | None:
     def moved(key: Key, home: SpaceExpr | None) -> Key:
         if type(key) is not tuple or home is None:
             return names.get(key, key) if home == space else key
@@ -95,7 +118,7 @@ def _renamed(draft: Draft, space: Space, names: dict[Key, Key]) -> Draft | None:
         return _unless_removed(tuple(map(moved, key, homes)))
 
     twin = draft.copy()
-    twin.labels[space] = dict.fromkeys(list(draft.labels[space])[:-1])
+    twin.labels[space] = dict.fromkeys(labels)
     twin.tables = {}
     for (unknown, source), table in draft.tables.items():
         if has_weights(unknown):

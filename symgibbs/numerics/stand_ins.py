@@ -1,10 +1,11 @@
 """Terms that stand for unknowns in a search: families with random coefficients, and what a hypothesis defines."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import Any
 
-from sympy import Abs, Add, Basic, Dummy, Eq, Expr, Function, Lambda, Mul, Symbol, log
+from sympy import Abs, Add, Basic, Eq, Expr, Function, Lambda, Mul, Ne, Symbol, log
 from sympy.core.function import AppliedUndef
 
 from symgibbs.language.binding import leaves
@@ -14,21 +15,27 @@ from symgibbs.numerics.arithmetic import Unsupported
 from symgibbs.numerics.domains import domain_of
 from symgibbs.numerics.points import Key, is_exact
 
-_FAMILIES: dict[tuple[Basic, bool], tuple[Lambda, list[Basic]]] = {}
+HIDDEN = " coefficient "
+"""In the name of each unknown that is only a part of a family."""
 
 
-def convex_family(generator: Basic, smooth: bool) -> tuple[Lambda, list[Basic]]:
+@lru_cache(maxsize=64)
+def convex_family(generator: Any, smooth: bool) -> tuple[Lambda, list[Basic]]:
     """Convex functions with f(1) = 0, and the conditions on their coefficients.
 
-    The square has a finite slope at 0, so that FGibbs clips; either it or t·log t makes every slope occur.
+    The smooth ones are powers: above 1 the slope at 0 is finite, so that FGibbs can clip; below 1 it is −∞.
     """
-    if (generator, smooth) not in _FAMILIES:
-        t, tilt = Symbol("t", nonnegative=True), Dummy("tilt", real=True)
-        a, b, c, d, kink = (Dummy(name, nonnegative=True) for name in "abcdk")
-        f = a * (t - 1) ** 2 + b * t * log(t) + c * (t - 1) ** 2 / (t + 1) + tilt * (t - 1)
-        kinked = f + d * (Abs(t - kink) - Abs(1 - kink))
-        _FAMILIES[generator, smooth] = (Lambda(t, f), [a + b > 0]) if smooth else (Lambda(t, kinked), [])
-    return _FAMILIES[generator, smooth]
+    t = Symbol("t", nonnegative=True)
+
+    def coefficients(names: str, **assumptions: bool) -> list[Symbol]:
+        return [Symbol(f"{generator.name}{HIDDEN}{name}", **assumptions) for name in names]
+
+    (tilt,), (scale, p) = coefficients("l", real=True), coefficients("sp", positive=True)
+    if smooth:
+        return Lambda(t, scale * (t**p - 1) / (p - 1) + tilt * (t - 1)), [Ne(p, 1)]
+    a, b, c, d, kink = coefficients("abcdk", nonnegative=True)
+    curved = a * (t - 1) ** 2 + b * t * log(t) + c * (t - 1) ** 2 / (t + 1)
+    return Lambda(t, curved + d * (Abs(t - kink) - Abs(1 - kink)) + tilt * (t - 1)), []
 
 
 def polynomial_family(function: Any, arguments: tuple[Key, ...], spaces: dict[int, SpaceExpr]) -> Lambda:
@@ -45,7 +52,7 @@ def polynomial_family(function: Any, arguments: tuple[Key, ...], spaces: dict[in
     others = [variable for variable in variables if variable not in reals]
 
     def coefficient(k: int, **assumptions: bool) -> Basic:
-        name = f"{function.name} coefficient {k}"
+        name = f"{function.name}{HIDDEN}{k}"
         return Function(name, **assumptions)(*others) if others else Symbol(name, **assumptions)
 
     monomials = combinations_with_replacement([1, *reals], max(2, 5 - len(reals)))
