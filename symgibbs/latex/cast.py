@@ -91,7 +91,9 @@ def _number(symbol: Symbol, writer: FormulaWriter) -> Member:
         facts = [rf"{name} \in \mathbb{{N}}"] if symbol.is_positive else [*facts, rf"{name} \in \mathbb{{Z}}"]
     noun = "integer" if symbol.is_integer else "rational number" if symbol.is_rational else "real number"
     parity = "even " if symbol.is_even else "odd " if symbol.is_odd else ""
-    return Member(name, f"{_adjective(sign)}{parity}{noun}{{s}}", tuple(f"assume {fact}" for fact in facts))
+    return Member(
+        name, f"{_adjective(sign)}{parity}{noun}{{s}}", (f"scalar {name}", *(f"assume {fact}" for fact in facts))
+    )
 
 
 def _sign(number: Basic) -> str:

@@ -11,8 +11,10 @@ from symgibbs.errors import InvalidInput
 from symgibbs.language.notation.abbreviations import AbbreviatingWriter
 from symgibbs.language.notation.names import escaped
 from symgibbs.language.statements import Statement
+from symgibbs.latex.counterexamples import instance_lines
 from symgibbs.latex.media import TITLES, Notebook, Page
-from symgibbs.latex.theorem import Theorem, instance_lines
+from symgibbs.latex.proofs import proof_text
+from symgibbs.latex.theorem import Theorem
 from symgibbs.proving.steps.proof import Proof
 
 PACKAGES = "amsmath,amssymb,amsthm,graphicx"
@@ -78,9 +80,9 @@ def _written(verdict: Any, medium: Page, proofs: bool = True, notation: Mapping[
     theorem = Theorem(verdict.statement, medium, notation)
     parts = [theorem.stated(verdict)]
     if verdict.status == "refuted":
-        parts.append(theorem.refuted(verdict.counterexample))
+        parts.append(medium.evidence("Counterexample", instance_lines(verdict.counterexample, theorem.writer, medium)))
     elif proofs and verdict.steps:
-        parts.append(theorem.proved(verdict.steps, verdict.regularity))
+        parts.append(proof_text(theorem, verdict.steps, verdict.regularity, verdict.closed_form))
     return "\n\n".join(parts)
 
 
@@ -111,8 +113,7 @@ def verdict_markdown(verdict: Any) -> str:
 
 
 def proof_markdown(proof: Proof) -> str:
-    theorem = Theorem(proof.statement or proof[-1].statement, Notebook())
-    return theorem.proved(proof)
+    return proof_text(Theorem(proof.statement or proof[-1].statement, Notebook()), proof)
 
 
 def counterexample_markdown(counterexample: Any) -> str:

@@ -29,8 +29,10 @@ def typeset(source: str) -> tuple[bytes, str]:
     with TemporaryDirectory(prefix="symgibbs-") as folder:
         main = Path(folder, "symgibbs-export.tex")
         main.write_text(source, encoding="utf-8")
-        for _ in range(2):  # the second run fills in the references
+        for _ in range(3):  # later runs fill in the references
             log = _run([program, *_OPTIONS, main.name], main, environment)
+            if "Rerun to get" not in log:
+                break
         if not main.with_suffix(".pdf").exists():
             raise SymgibbsError("pdflatex made no page; the document is empty")
         return main.with_suffix(".pdf").read_bytes(), log

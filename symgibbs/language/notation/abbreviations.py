@@ -18,7 +18,8 @@ from symgibbs.language.binding import (
     substitute,
     with_distinct_binders,
 )
-from symgibbs.language.derived import Derived, DerivedMeasure
+from symgibbs.language.constructions import Marginal, MeanMarginal, Pushforward
+from symgibbs.language.derived import Derived
 from symgibbs.language.generators import FGibbs
 from symgibbs.language.gibbs import Gibbs
 from symgibbs.language.integrals import RN, InfiniteUnless
@@ -31,6 +32,7 @@ from symgibbs.language.spaces import Point
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Quantity
 
 LONGEST_SUPERSCRIPT = 18
+_UNWIELDY = (Gibbs, FGibbs, Posterior, WithDensity, Pushforward, Marginal, MeanMarginal)
 
 
 class Definition(NamedTuple):
@@ -56,7 +58,7 @@ class AbbreviatingWriter(FormulaWriter):
         self._chosen = {self._key(t, self._parameters(t)): t for t in self.notation if _can_be_named(t)}
         self._letters: set[Name] = set()
         self.written = {term: self.written.get(term, -1) for term in subject.atoms(Quantity)}
-        self._densities = subject.atoms(RN)
+        self._references = {density.reference for density in subject.atoms(RN)}
         self._points = [part for part in dict.fromkeys(preorder_traversal(subject)) if isinstance(part, Point)]
         for part in preorder_traversal(subject):
             if isinstance(part, Named | AppliedUndef):
@@ -78,11 +80,11 @@ class AbbreviatingWriter(FormulaWriter):
         return super()._place(term)
 
     def own(self, node: Any) -> str:
-        if isinstance(node, MeasureExpr) and (_needs_name(node) or self._is_named(node)):
+        if isinstance(node, MeasureExpr) and self._is_named(node):
             return self._measure(node)
         if isinstance(node, RN) and self._is_plain_density(node):
             point = fresh_point(node.measure.space, *node.args[:2])
-            letter = self.name(node.measure)
+            letter = self.name(node.measure) if isinstance(node.measure, Named) else Name("p")
             wanted = letter._replace(base=letter.base.lower() if len(letter.base) == 1 else "p")
             call = self._function(RN(node.measure, node.reference, point), [point], wanted)
             return f"{self.name(call.func)}{self.arguments(node.point)}"
@@ -92,10 +94,15 @@ class AbbreviatingWriter(FormulaWriter):
 
     def _is_plain_density(self, node: RN) -> bool:
         """Whether it is one of the p and q against P + Q in which a definition is written."""
-        named = isinstance(node.measure, Named) and not self._parameters(node.reference)
-        return named and isinstance(node.reference, MeasureSum) and node not in self._densities
+        total = node.reference
+        is_part = isinstance(total, MeasureSum) and node.measure in total.args
+        return is_part and not self._parameters(total) and total not in self._references
 
-    def _is_named(self, node: Basic) -> bool:
+    def _is_named(self, node: Any) -> bool:
+        if isinstance(node, Mixture):
+            return not isinstance(node.over.measure, Indices)
+        if isinstance(node, _UNWIELDY):
+            return type(node) not in self.notation
         if isinstance(node, Named) or not (self.short or self._chosen):
             return False
         key = self._key(node, self._parameters(node))
@@ -139,7 +146,7 @@ class AbbreviatingWriter(FormulaWriter):
                 yield Name("P", lower, upper)
             base = "G"
         else:
-            source = next((part.measure for part in measure.args if isinstance(part, Over)), None)
+            source = next((part.measure for part in measure.args if isinstance(part, Over)), measure.args[0])
             base = self.name(source).base if isinstance(source, Named) else "P"
             if isinstance(measure, WithDensity):
                 base, lower = rf"\tilde{{{base}}}", lower * bool(points)
@@ -156,7 +163,7 @@ class AbbreviatingWriter(FormulaWriter):
         return f"({','.join(parts)})"
 
     def places(self, body: Basic) -> list[Basic]:
-        if isinstance(body, MeasureExpr) and (_needs_name(body) or self._is_named(body)):
+        if isinstance(body, MeasureExpr) and self._is_named(body):
             return self._parameters(body)
         return super().places(body)
 
@@ -240,6 +247,8 @@ class AbbreviatingWriter(FormulaWriter):
             words = f"is the ${self._recipe(term)}$-Gibbs probability measure"
         elif isinstance(term, FGibbs):
             words = f"is the ${self._recipe(term)}$-regularised optimiser, whose normaliser gives it mass 1"
+        elif isinstance(getattr(term, "definition", None), InfiniteUnless):
+            words = rf"is $+\infty$ unless ${self._print(term.definition.condition)}$"
         if isinstance(meaning, WithDensity):
             density, (point, reference) = with_distinct_binders(meaning)
             with self.binding(point):
@@ -252,7 +261,7 @@ class AbbreviatingWriter(FormulaWriter):
             words = rf"is the law of ${x}$ given ${y}$, when ${x} \sim {self._print(prior)}$ and ${y} \sim {law}$"
             return Definition(term, name, "", model, words)
         in_full = super().own(meaning) if isinstance(meaning, MeasureExpr) else self._print(meaning)
-        return Definition(term, name, name, in_full)
+        return Definition(term, name, name, in_full, words)
 
 
 def _meaning(term: Any) -> Basic:
@@ -260,13 +269,6 @@ def _meaning(term: Any) -> Basic:
         return term.with_density
     meaning = term.definition if isinstance(term, Derived) else term
     return meaning.value if isinstance(meaning, InfiniteUnless) else meaning
-
-
-def _needs_name(measure: MeasureExpr) -> bool:
-    if isinstance(measure, Mixture):
-        return not isinstance(measure.over.measure, Indices)
-    binds = isinstance(measure, DerivedMeasure) and any(isinstance(part, Over) for part in measure.args)
-    return binds or isinstance(measure, Posterior | WithDensity | FGibbs)
 
 
 def _can_be_named(term: Any) -> bool:

@@ -16,7 +16,7 @@ from symgibbs.language.notation.names import Name, groups, math_name, parse_name
 from symgibbs.language.references import Indices
 from symgibbs.language.terms import Quantity
 
-_LONGEST_NUMERATOR = 80
+_LONGEST_NUMERATOR, _LONGEST_DENOMINATOR = 80, 200  # in characters of LaTeX
 
 
 def bracketed(latex: str) -> str:
@@ -141,8 +141,8 @@ class AlgebraWriter(LatexPrinter):
         if not below:
             return self._product(above)
         denominator = self._print(below[0]) if len(below) == 1 else self._product(below)
-        if any(map(_is_large, below)) and len(denominator) > 4 * _LONGEST_NUMERATOR:  # a fraction cannot be broken
-            return rf"{self._product(above)} \, {bracketed(denominator)}^{{-1}}"
+        if any(map(_is_large, below)) and len(denominator) > _LONGEST_DENOMINATOR:  # a fraction cannot be broken
+            return rf"{self._product(above)} \, " * bool(above) + f"{bracketed(denominator)}^{{-1}}"
         if any(map(_is_large, below)):
             return rf"\frac{{{self._print(above[0]) if len(above) == 1 else self._product(above)}}}{{{denominator}}}"
         small = [factor for factor in above if not _is_large(factor)]

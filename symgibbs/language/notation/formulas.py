@@ -205,7 +205,10 @@ class FormulaWriter(AlgebraWriter):
     def _write_KernelAt(self, node: Any) -> str:
         if not isinstance(node.kernel, Kernel):
             return self.operand(node.kernel) + self.arguments(node.point)
-        return self.conditional(self.name(node.kernel), _coordinates(node.point, node.kernel.source))
+        return self.kernel_at(node.kernel, node.point)
+
+    def kernel_at(self, kernel: Kernel, point: Basic) -> str:
+        return self.conditional(self.name(kernel), _coordinates(point, kernel.source))
 
     def _write_Scaled(self, node: Scaled) -> str:
         return rf"{self._factor(node.weight, last=False)} \, {self.operand(node.measure)}"

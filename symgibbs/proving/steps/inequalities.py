@@ -1,15 +1,15 @@
 """Proofs from a certificate: the gap is rewritten as a sum, and each of its terms is bounded."""
 
-from sympy import Add, Basic, Eq, Expr, GreaterThan, Lambda, Mul, S, StrictGreaterThan, StrictLessThan, Tuple
+from sympy import Add, Basic, Eq, Expr, GreaterThan, Lambda, Max, Min, Mul, S, StrictGreaterThan, StrictLessThan, Tuple
 
 from symgibbs.core import shannon
-from symgibbs.core.certificate import Fact, Lemma, Summand
+from symgibbs.core.certificate import Boundary, Fact, Lemma, Summand
 from symgibbs.language.integrals import Expect
 from symgibbs.language.notation import formula
 from symgibbs.language.statements import Identity, Inequality, Optimum, Statement
 from symgibbs.proving.steps.equations import JOINT_ENTROPIES, Equation, coarse_grounds, in_joint_entropies
 from symgibbs.proving.steps.linear import map_terms
-from symgibbs.proving.steps.proof import Proof, Step, Words, joined, renumbered
+from symgibbs.proving.steps.proof import Proof, Step, Words, joined, renumbered, shifted
 from symgibbs.proving.steps.rewriting import Rewriter
 from symgibbs.proving.steps.setting import Setting, Unchecked
 
@@ -78,6 +78,15 @@ def _reasons(term: Basic) -> list[Words]:
     return [words for part in term.args if part.has(Fact) for words in _reasons(part)] or [PLAIN]
 
 
+def _reach(lemma: Lemma, statement: Inequality, first: int, last: int) -> Words:
+    """Where the lines of a lemma hold, if that is not everywhere."""
+    lines: Words = ("Line ", first, " holds") if first == last else ("Lines ", first, " to ", last, " hold")
+    if isinstance(lemma, Boundary):
+        return (*lines, " in the case ", statement.given[-1], "; after that we assume ", lemma.claim, ". ")
+    binder = statement.almost_everywhere
+    return (*lines, " for ", binder.measure, "-almost every ", binder.variable, ". ") if binder else ()
+
+
 class _Argument:
     def __init__(self, statement: Identity | Inequality, certificate: Certificate) -> None:
         self.statement, self.certificate = statement.but(name="", source=""), certificate
@@ -87,6 +96,7 @@ class _Argument:
         ]
         self.setting = Setting(statement.given, statement.almost_everywhere, statement.written)
         self.lines: list[Step] = []
+        self.opening: Words = ()
         self.lemmas: dict[Basic, int] = {}
         """The line that shows each claim that is used as a hypothesis."""
 
@@ -96,17 +106,17 @@ class _Argument:
             statement.larger - statement.smaller if isinstance(statement, Inequality) else statement.lhs - statement.rhs
         )
         total = Add(*(shown(summand.value) for summand in self.summands))
-        opening: Words = ()
         self._show_lemmas()
         if shannon.proves(statement, self.certificate):
             rest = map_terms(gap - total, in_joint_entropies).expand()
             cited = self._by_entropies(gap, total + rest)
         else:
-            self.setting, opening = self.setting.where_finite(statement)
+            self.setting, assumed = self.setting.where_finite(statement)
+            self.opening += assumed
             rest = S.Zero if self.setting.equal(gap, total) else self._rest(gap - total)
             cited = self._by_terms(gap, total, rest)
         self.lines.append(self.setting.checked(statement, joined(cited or [PLAIN]), self.certificate))
-        return Proof(tuple(self.lines), opening, self._equality() if with_equality and rest == 0 else ())
+        return Proof(tuple(self.lines), self.opening, self._equality() if with_equality and rest == 0 else ())
 
     def _by_entropies(self, gap: Expr, total: Expr) -> list[Words]:
         if gap != total:
@@ -118,8 +128,11 @@ class _Argument:
         for lemma in (summand.term for summand in self.certificate if isinstance(summand.term, Lemma)):
             argument = _Argument(lemma.statement(self.setting.given), lemma.certificate)
             offset = len(self.lines)
-            self.lines += [renumbered(line, offset) for line in argument.proof()]
+            proof = argument.proof()
+            self.lines += [renumbered(line, offset) for line in proof]
+            self.opening += shifted(proof.opening, offset)
             self.lemmas[lemma.claim] = len(self.lines)
+            self.opening += _reach(lemma, argument.statement, offset + 1, len(self.lines))
             self.setting = Setting((*self.setting.given, lemma.claim), self.setting.almost_everywhere)
 
     def _by_terms(self, gap: Expr, total: Expr, rest: Expr) -> list[Words]:
@@ -148,6 +161,8 @@ class _Argument:
             return _reasons(term)
         if lines := [line for claim, line in self.lemmas.items() if claim == term or claim.args[0] == term]:
             return [(lines[0],)]
+        if term.has(Min, Max):
+            return [("the meaning of the minimum and the maximum",)]
         source = next((h for h in self.statement.given if shannon.follows(term, [h])), None)
         return [(term, " (from the hypotheses)") if source is None else (term, " (from ", source, ")")]
 

@@ -55,9 +55,13 @@ class Step:
         return "by " + spelled(self.grounds, lambda term: to_unicode(FormulaWriter().write(term)))
 
 
+def shifted(words: Words, offset: int) -> Words:
+    """The words in a proof where `offset` more lines come first."""
+    return tuple(word + offset if isinstance(word, int) else word for word in words)
+
+
 def renumbered(step: Step, offset: int) -> Step:
-    """The step in a proof where `offset` more lines come first."""
-    return replace(step, grounds=tuple(word + offset if isinstance(word, int) else word for word in step.grounds))
+    return replace(step, grounds=shifted(step.grounds, offset))
 
 
 @dataclass(frozen=True)

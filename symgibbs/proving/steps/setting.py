@@ -81,7 +81,7 @@ class Setting:
     def where_finite(self, statement: Identity | Inequality) -> tuple["Setting", Words]:
         """The core accepts a claim that holds because a divergence is +∞. The lines leave that case out."""
         needed = self.missing(self.equation(Abs(statement.lhs, evaluate=False), -Abs(statement.rhs, evaluate=False)))
-        if not needed or not all(isinstance(condition, AbsolutelyContinuous) for condition in needed):
+        if not (needed := tuple(condition for condition in needed if isinstance(condition, AbsolutelyContinuous))):
             return self, ()
         setting = copy(self)
         setting.given = (*self.given, *needed)
