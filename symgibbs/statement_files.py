@@ -4,7 +4,7 @@ import ast
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import resolve_name
@@ -56,7 +56,7 @@ def load_statements(path: str | Path) -> list[Entry]:
     path, recorder = Path(path).resolve(), _Recorder()
     try:
         tree = recorder.visit(ast.parse(path.read_bytes(), path))
-        with _beside(path) as module:
+        with _beside(path) as module, chdir(Path.cwd()):  # wherever the file moves to, we come back
             vars(module)[_Recorder.NAME] = recorder.record
             exec(compile(tree, path, "exec"), vars(module))
             imported = _imported_values(tree, module)

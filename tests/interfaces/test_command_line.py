@@ -234,3 +234,10 @@ def test_latex_compiles(symgibbs, write):
     assert (run.status, sorted(os.listdir())) == (0, ["a.py", "out.pdf", "out.tex"])
     assert "symmetric is refuted" in run.err
     assert Path("out.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_file_that_changes_folder_moves_nothing_else(symgibbs, write):
+    write("sub/a.py", f"import os; os.chdir('sub')\n{TRUE}")
+    write("b.py", KNOWN_FALSE)
+    assert symgibbs("check sub/a.py b.py --junit report.xml").status == 0
+    assert Path("report.xml").exists()
