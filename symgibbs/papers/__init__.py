@@ -9,8 +9,8 @@ from typing import Any
 _HOME = {
     "check_paper": "paper",
     "read_paper": "paper",
-    "check_formula": "formula",
-    "read_formula": "formula",
+    "check_formula": "pasted",
+    "read_formula": "pasted",
     "read_latex": "formula",
     "paper_inputs": "source",
     "is_document": "source",

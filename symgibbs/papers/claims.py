@@ -9,6 +9,7 @@ from sympy import Basic
 from symgibbs.language.binding import Over, leaves
 from symgibbs.language.integrals import RN
 from symgibbs.language.measures import Posterior
+from symgibbs.language.references import Counting
 from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Identity, Inequality
 from symgibbs.papers import laws, names, points
@@ -111,7 +112,7 @@ def _almost_everywhere(statement: Any, context: Context) -> list[Over]:
         for node in derivatives
         for measure in [getattr(node, part)]
     ]
-    if not statement.has(laws.Counting):
+    if not statement.has(Counting):
         binders += [Over(node.point, node.evidence) for node in nodes if isinstance(node, Posterior)]
     return list(dict.fromkeys(binders))[:4]
 

@@ -17,6 +17,11 @@ _KINDS = {
     **{"probabilities": "probability", "measures": "measure", "functions": "function", "scalars": "scalar"},
     **{"kernel": "probability", "density": "probability"},
 }
+_CONSTRUCTIONS = {
+    "posterior": "P_{X|Y=y} of P_{Y|X=x}, P_X(x)",
+    "optimiser": "R of f, h(y), Q(y), \\lambda",
+    "normaliser": "N of f, h(y), Q(y), \\lambda",
+}
 _WORDS = "probability, measure, function, generator, scalar, assume, define, posterior, almost everywhere or skip"
 
 
@@ -29,8 +34,8 @@ def read_comment(tokens: Sequence[Token], place: str, time: int) -> Iterator[Ent
     word = stream.pop().text.lower() if stream.peek() else ""
     if word == "almost" and stream.take("everywhere"):
         yield Assumption("almost everywhere", parse(_symbols(stream.rest())), place)
-    elif word == "posterior":
-        yield replace(_posterior(stream.rest()), place=place, time=time)
+    elif word in _CONSTRUCTIONS:
+        yield replace(_construction(word, stream.rest()), place=place, time=time)
     elif word == "assume":
         yield from (replace(assumption, place=place) for assumption in assumptions(_symbols(stream.rest())))
     elif word == "define":
@@ -119,13 +124,15 @@ def _without_set(tree: Tree, group: Tree) -> Tree:
     return gathered("product", parts) if tree.kind == "product" else tree._replace(parts=tuple(parts))
 
 
-def _posterior(tokens: list[Token]) -> Definition:
+def _construction(form: str, tokens: list[Token]) -> Definition:
     position = next((position for position, token in enumerate(tokens) if token.text == "of"), 0)
-    pieces = split(_symbols(tokens[position + 1 :]), {","})
-    definition = definition_of(parse(_symbols(tokens[:position])), pieces[0]) if position and len(pieces) == 2 else None
-    if definition is None:
-        raise Unreadable("write a posterior as: posterior P_{X|Y=y} of P_{Y|X=x}, P_X(x)")
-    return replace(definition, form="posterior", reference=parse(pieces[1]))
+    definition = (
+        definition_of(parse(_symbols(tokens[:position])), _symbols(tokens[position + 1 :])) if position else None
+    )
+    example = _CONSTRUCTIONS[form]
+    if definition is None or definition.body.kind != "list" or len(definition.body.marks) != example.count(", "):
+        raise Unreadable(f"write it as: {form} {example}")
+    return replace(definition, form=form)
 
 
 def assumptions(symbols: list[Token]) -> Iterator[Assumption]:

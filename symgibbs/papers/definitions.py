@@ -6,10 +6,12 @@ from sympy import Basic, Mul
 
 from symgibbs.language.integrals import Expect
 from symgibbs.language.measures import Posterior, WithDensity
+from symgibbs.language.references import Counting
 from symgibbs.papers import laws, names, points
 from symgibbs.papers.calls import Call, open_condition, written
 from symgibbs.papers.declared import default_arguments, read_at
 from symgibbs.papers.families import variable_space
+from symgibbs.papers.generators import regularised
 from symgibbs.papers.reading import Closure, Context, Law, Shadowed, Value, as_number
 from symgibbs.papers.scope import Definition
 from symgibbs.papers.syntax import NOTHING, Tree
@@ -99,6 +101,9 @@ def unfolded(match: Match, call: Call) -> Value:
     context, inputs = _inside(match, call)
     own = _own_call(definition, context)
     variables = [closure.tree for closure in own.at]
+    if definition.form in ("optimiser", "normaliser"):
+        value = regularised(definition, context)
+        return read_at(_labelled(value, definition, inputs), call) if isinstance(value, Law) else value
     if definition.form != "value":
         return read_at(_labelled(_measure(definition, variables, context), definition, inputs), call)
     wants_measure = call.wants_law or (not call.at and (context.wants_measure or not context.points))
@@ -115,7 +120,7 @@ def unfolded(match: Match, call: Call) -> Value:
     value = context.value(definition.body)
     if isinstance(value, Law):
         return _labelled(value, definition, inputs)
-    if variables and _is_density(definition, call) and value.has(laws.Counting) and not isinstance(value, Mul):
+    if variables and _is_density(definition, call) and value.has(Counting) and not isinstance(value, Mul):
         return laws.as_mixture(value, [points.point(variable, context) for variable in variables])
     return value
 
@@ -182,10 +187,9 @@ def _from_density(body: Tree, variables: list[Tree], context: Context) -> Law:
 
 def _measure(definition: Definition, variables: list[Tree], context: Context) -> Law:
     if definition.form == "posterior":
-        prior = context.law(definition.reference)
-        spaces = laws.coordinate_spaces(prior.measure.space, len(prior.labels) or 1, context)
-        with context.binding(prior.labels, spaces) as inner:
-            kernel = laws.closed(inner.law(definition.body)).measure
+        likelihood, prior = definition.body.operands[0], context.law(definition.body.operands[1])
+        with laws.drawing(prior, prior.labels, context) as inner:
+            kernel = laws.closed(inner.law(likelihood)).measure
         values = [value for value in definition.conditions if value]
         spaces = laws.coordinate_spaces(kernel.space, len(values) or 1, context)
         seen = [points.point(value, context, space) for value, space in zip(values, spaces, strict=False)]
@@ -197,9 +201,7 @@ def _measure(definition: Definition, variables: list[Tree], context: Context) ->
     else:
         reference = laws.closed(context.law(definition.reference))
         ordered = [variables[position] for position in laws.positions(reference, variables)]
-        with context.binding(
-            ordered, laws.coordinate_spaces(reference.measure.space, len(ordered) or 1, context)
-        ) as inner:
+        with laws.drawing(reference, ordered, context) as inner:
             density = as_number(inner.number(definition.body), definition.body)
             law = Law(
                 WithDensity(density, (laws.nested(inner.points), reference.measure)), tuple(ordered) or reference.labels

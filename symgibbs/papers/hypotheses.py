@@ -9,6 +9,7 @@ from sympy import Basic, Eq, Ge, Gt, Le, Lt, Mul, Ne, false
 
 from symgibbs.errors import InvalidInput
 from symgibbs.language.random_variables import Independent, Markov
+from symgibbs.language.references import Counting
 from symgibbs.papers import laws, names, standard
 from symgibbs.papers.comments import bare_names
 from symgibbs.papers.meaning import evaluate
@@ -53,7 +54,7 @@ def _relation(sign: str, left: Tree, right: Tree, context: Context) -> list[Basi
     if sign == "=" and all(isinstance(value, Law) for value in values):
         return [Eq(*laws.aligned(*values, context), evaluate=False)]
     if sign in "<>" and 0 in values and isinstance(law := values[sign == "<"], Law):  # P > 0: it has full support
-        return [laws.Counting(law.measure.space) << law.measure]
+        return [Counting(law.measure.space) << law.measure]
     if any(isinstance(value, Law) for value in values):
         raise Unreadable(f"{sign} stands between a measure and something else")
     if sign in "<>" and values[sign == ">"] == 0 and all(map(laws.is_density, Mul.make_args(values[sign == "<"]))):

@@ -5,6 +5,7 @@ a factor is an expectation, and so it leaves out the points where that density i
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import reduce
 
@@ -13,8 +14,8 @@ from sympy import Add, Basic, Expr, Mul, Tuple
 from symgibbs.language.binding import Over, leaves, substitute
 from symgibbs.language.constructions import ProductMeasure, Pushforward
 from symgibbs.language.integrals import RN, Expect
-from symgibbs.language.measures import IID, Joint, Mixture, WithDensity
-from symgibbs.language.references import Counting, Indices
+from symgibbs.language.measures import Joint, Mixture, WithDensity
+from symgibbs.language.references import Counting
 from symgibbs.language.spaces import SampleSpace, SpaceExpr, as_space
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Scaled
 from symgibbs.papers import names
@@ -41,6 +42,11 @@ def coordinate_spaces(space: SpaceExpr, count: int, context: Context) -> list[Sp
     return [*coordinate_spaces(space.factors[0], count - 1, context), space.factors[1]]
 
 
+def drawing(law: Law, variables: Sequence[Tree], context: Context) -> AbstractContextManager[Context]:
+    """A context in which the variables, in the measure's own order, are bound; or else one anonymous point."""
+    return context.binding(variables, coordinate_spaces(law.measure.space, len(variables) or 1, context))
+
+
 def _folded(labels: Sequence[Tree]) -> list[Tree]:
     return [names.recased(label, capital=False) for label in labels]
 
@@ -61,7 +67,7 @@ def aligned(first: Law, second: Law, context: Context) -> tuple[MeasureExpr, Mea
     measure = second.measure
     order = positions(second, first.labels) if set(_folded(first.labels)) == set(_folded(second.labels)) else []
     if order != sorted(order):
-        with context.binding(second.labels, coordinate_spaces(measure.space, len(order), context)) as inner:
+        with drawing(second, second.labels, context) as inner:
             image = nested([inner.points[order.index(position)] for position in sorted(order)])
             measure = Pushforward(image, (nested(inner.points), measure))
         if isinstance(second.measure, ProductMeasure) and len(order) == 2:
@@ -88,7 +94,7 @@ def given(kernel: Law, prior: Law, context: Context) -> tuple[MeasureExpr, Over]
     elif len(prior.labels) not in (0, len(labels)):
         raise Unreadable("a kernel is combined with the law of other variables than its conditions")
     labels = [labels[position] for position in positions(prior, labels)]
-    with context.binding(_folded(labels), coordinate_spaces(prior.measure.space, len(labels), context)) as inner:
+    with drawing(prior, _folded(labels), context) as inner:
         rule = {}
         for label, old in kernel.inputs:
             rule[old] = inner.bindings[_folded([label])[0]]

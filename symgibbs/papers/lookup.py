@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from sympy import Basic, Derivative, E, Subs, Symbol
 
-from symgibbs.language.generators import Conjugate, DivergenceGenerator, Slope
+from symgibbs.language.binding import substitute
+from symgibbs.language.generators import Conjugate, ConjugateSlope, DivergenceGenerator, Slope
 from symgibbs.language.measures import IID, Dirac
 from symgibbs.papers import declared, definitions, names, points, standard
 from symgibbs.papers.arithmetic import power, size
 from symgibbs.papers.calls import Call
+from symgibbs.papers.generators import generator_of
 from symgibbs.papers.reading import Closure, Context, Law, Value, as_number
 from symgibbs.papers.scope import Declaration, Definition
 from symgibbs.papers.syntax import NOTHING, Tree
@@ -84,8 +86,13 @@ def _decorated(call: Call) -> Value | None:
         return Law(Dirac(points.point(below, context, context.like)))
     if above == NOTHING:
         return E if names.letter(name) == "e" and name.kind == "name" and not call.has_arguments else None
-    if above.text == "*" and (generator := generator_of(base, context)):
-        return Conjugate(generator, declared.only_argument(call))
+    if (
+        above.text == "*"
+        and call.has_arguments
+        and names.letter(base) not in names.MEASURE_LETTERS
+        and (generator := generator_of(base, context))
+    ):
+        return (ConjugateSlope if name.text else Conjugate)(generator, declared.only_argument(call))
     first, *count = above.spread("product")
     if first.text == "\\otimes" or ((call.wants_law or context.wants_measure) and above.text == "n"):
         sample = IID(context.law(base).measure, size(Tree("product", "", tuple(count)) if count else above, context))
@@ -117,18 +124,12 @@ def _is_label(above: Tree, call: Call) -> bool:
     return is_measure or (call.has_arguments and names.is_name(above) and not is_known)
 
 
-def generator_of(name: Tree, context: Context) -> DivergenceGenerator | None:
-    if any(entry == Declaration("generator", name) for entry in context.reading.scope.about(name)):
-        return DivergenceGenerator(context.reading.name(str(name), "function"))
-    return None
-
-
 def _derivative(call: Call) -> Value | None:
     name, context = call.name, call.context
     base = names.rescripted(name, names.lower(name), NOTHING, "")
     if len(call.all_arguments) != 1:
         return None
-    if name.text == "'" and (generator := generator_of(base, context)):
+    if name.text == "'" and isinstance(generator := generator_of(base, context), DivergenceGenerator):
         return Slope(generator, declared.only_argument(call))
     match = best_definition(replace(call, name=base))
     if match is None or names.letter(base) in names.MEASURE_LETTERS or not names.is_small(match.definition.arguments):
@@ -143,7 +144,7 @@ def _derivative(call: Call) -> Value | None:
     value = as_number(resolve(replace(call, name=base, arguments=context.held(probe))), base)
     derivative = Derivative(value, (probe, len(name.text)))
     if variable != probe and variable not in value.free_symbols:
-        return Derivative(standard.substitute(value, {probe: variable}), (variable, len(name.text)))
+        return Derivative(substitute(value, {probe: variable}), (variable, len(name.text)))
     return Subs(derivative, probe, at)
 
 

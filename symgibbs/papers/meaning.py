@@ -4,10 +4,13 @@ from fractions import Fraction
 
 from sympy import Abs, Expr, Max, Min, Mul, Rational
 
+from symgibbs.language.constructions import Marginal
 from symgibbs.language.divergences import TotalVariation
 from symgibbs.language.integrals import RN
+from symgibbs.language.measures import IID
+from symgibbs.language.references import Counting, Lebesgue
 from symgibbs.papers import laws, lookup, names, operators, points
-from symgibbs.papers.arithmetic import add, exponential, logarithm, multiply, power
+from symgibbs.papers.arithmetic import add, exponential, logarithm, multiply, power, size
 from symgibbs.papers.calls import Call
 from symgibbs.papers.families import variable_space
 from symgibbs.papers.reading import Closure, Context, Law, Value, as_number
@@ -31,7 +34,11 @@ def evaluate(tree: Tree, context: Context) -> Value:
 
 def _law(tree: Tree, context: Context) -> Value:
     name, *rest = tree.spread("product")
-    if names.is_name(name) and (not rest or (len(rest) == 1 and _takes(name, rest[0], context, is_law=True))):
+    if (
+        names.is_name(name)
+        and names.letter(name) != "Leb"
+        and (not rest or (len(rest) == 1 and _takes(name, rest[0], context, is_law=True)))
+    ):
         return lookup.resolve(Call.of(name, rest[0].parts[0] if rest else NOTHING, context, wants_law=True))
     variables, context = list(dict.fromkeys(_density_variables(tree, context))), context.but(like=None)
     if not variables:
@@ -143,7 +150,17 @@ def _factors(trees: list[Tree], context: Context) -> list[Value]:
 def _factor(rest: list[Tree], context: Context, *, is_first: bool = False) -> Value:
     """Takes one factor, with all that it acts on, from `rest`."""
     tree = rest.pop(0)
+    if (
+        tree.text == "'"
+        and tree.parts[0].kind == "group"
+        and names.upper(conjugate := tree.parts[0].parts[0]).text == "*"
+    ):
+        tree = conjugate._replace(text="'")  # (f^*)'
     head = names.head(tree)
+    if head == "\\#":
+        return Law(Counting(context.reading.spaces.of(tree, names.letter(names.lower(tree)), context.like)))
+    if head == "\\mathrm{Leb}":
+        return Law(Lebesgue(*map(context.number, names.listed(names.unbracketed(names.lower(tree))))))
     if head == "\\int":
         return operators.integral(tree, rest, context, _factors)
     if head == "\\sum":
@@ -191,7 +208,9 @@ def _raised(base: Value, script: Tree, context: Context) -> Value:
     if script.kind != "script":
         return base
     if isinstance(base, Law) and above.spread("product")[:1] == [names.named("\\otimes")]:
-        return Law(laws.IID(base.measure, lookup.size(gathered("product", above.parts[1:]), context)))
+        return Law(IID(base.measure, size(gathered("product", above.parts[1:]), context)))
+    if isinstance(base, Law) and above == NOTHING and not script.text:
+        return Law(Marginal(base.measure, context.number(names.lower(script))), inputs=base.inputs)
     if script.text or names.lower(script) != NOTHING or above.text == "T":
         raise Unreadable(f"the script on {shortened(str(script))} is not a power")
     return power(as_number(base, script), context.number(above))
@@ -333,10 +352,12 @@ def _fraction(tree: Tree, rest: list[Tree], context: Context) -> Value:
     order = names.upper(sign).text or "1"
     if order not in "1234" or names.upper(variable) != names.upper(sign):
         raise Unreadable(f"{shortened(str(tree))} is not a derivative that can be read")
+    end = next((position for position, factor in enumerate(rest) if names.head(factor) == "|"), len(rest))
     if not differentiated:
-        differentiated, rest[:] = rest[:], []
+        differentiated, rest[:] = rest[:end], rest[end:]
+    place = names.lower(rest.pop(0)) if rest and names.head(rest[0]) == "|" else NOTHING
     variable = names.rescripted(variable, names.lower(variable), NOTHING)
-    return operators.derivative(variable, int(order), gathered("product", differentiated), context)
+    return operators.derivative(variable, int(order), gathered("product", differentiated), place, context)
 
 
 def _radon_nikodym(above: Tree, below: Tree, rest: list[Tree], context: Context) -> Value:

@@ -85,6 +85,10 @@ def bracketed(tree: Tree) -> Tree:
     return Tree("group", "(", (tree,))
 
 
+def applied(name: Tree, arguments: Tree) -> Tree:
+    return Tree("product", "", (name, bracketed(arguments)))
+
+
 def unbracketed(tree: Tree) -> Tree:
     return unbracketed(tree.parts[0]) if tree.kind == "group" and tree.text == "(" else tree
 
@@ -139,7 +143,13 @@ def variable_labels(stem: Tree) -> tuple[tuple[Tree, ...], tuple[Tree, ...]]:
     given = conditions[0] if conditions else []
     if len(conditions) > 1 or not all(is_capital(label) and not is_set_font(label) for label in (*targets, *given)):
         return (), ()
+    given = [rescripted(label, lower(label), upper(label), "'") if label in targets else label for label in given]
     return tuple(targets), tuple(given)
+
+
+def unlabelled(name: Tree) -> Tree | None:
+    """P for `P_{Y|X}`; None for a name with no random variables in its subscript."""
+    return rescripted(name, NOTHING, upper(name)) if variable_labels(split_conditions(name)[0])[0] else None
 
 
 def is_set_font(tree: Tree) -> bool:

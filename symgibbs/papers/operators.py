@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
-from sympy import Add, Basic, Derivative, Expr, Mul, Sum, Symbol
+from sympy import Basic, Derivative, Expr, Mul, Subs, Sum, Symbol
 
 from symgibbs.language.binding import Over, leaves, substitute
 from symgibbs.language.integrals import Expect
 from symgibbs.language.measures import Mixture
 from symgibbs.language.moments import Covariance, Variance
-from symgibbs.language.terms import MeasureSum
-from symgibbs.papers import laws, names, points
+from symgibbs.language.references import Indices
+from symgibbs.papers import laws, names
 from symgibbs.papers.arithmetic import size
 from symgibbs.papers.families import variable_space
 from symgibbs.papers.reading import Context, Law, Value, as_number
@@ -61,16 +61,23 @@ def differential(factors: Sequence[Tree], context: Context | None) -> Differenti
             return Differential(
                 gathered("product", [first, names.bracketed(gathered("list", inside))]), tuple(variables), 2
             )
-    if first.kind != "name" or first.text not in DIFFERENTIALS or not (names.is_name(second) or second.kind == "group"):
+    if first.kind != "name" or first.text not in DIFFERENTIALS:
+        return None
+    if not (
+        names.is_name(second)
+        or second.kind == "group"
+        or names.head(second) == "\\#"
+        or second.kind == "script"
+        and second.parts[0].kind == "group"
+    ):
         return None
     end = 2
     while end < len(factors) and _is_labelled(factors[end - 1]) and _is_labelled(factors[end]):
         end += 1
     if end < len(factors) and factors[end].kind == "group" and (variables := _variables(factors[end])):
-        if second.kind == "group" or names.is_capital(second) or _is_measure(second, context):
-            return Differential(
-                gathered("product", factors[1 : end + (end == 2 and second.kind != "group")]), tuple(variables), end + 1
-            )
+        if not names.is_small(second) or _is_measure(second, context):
+            is_call = end == 2 and names.is_letter(second)
+            return Differential(gathered("product", factors[1 : end + is_call]), tuple(variables), end + 1)
     if names.is_small(second) and not _is_measure(second, context):
         return Differential(NOTHING, (second,), 2)
     return Differential(gathered("product", factors[1:end]), (), end)
@@ -185,9 +192,7 @@ def _drawn(
     like = variable_space(variables[0], context) if len(variables) == 1 else None
     law = laws.closed(context.law(measure, like))
     ordered = [variables[position] for position in laws.positions(law, variables)] or law.labels
-    inner = stack.enter_context(
-        context.binding(ordered, laws.coordinate_spaces(law.measure.space, len(ordered) or 1, context))
-    )
+    inner = stack.enter_context(laws.drawing(law, ordered, context))
     if not variables:
         written = set(body.walk())
         other_case = [names.recased(label, capital=not names.is_capital(label)) for label in ordered]
@@ -224,7 +229,7 @@ def _bound(
 
 def moment_named(name: Tree, context: Context) -> Callable[..., Expr] | None:
     moment = _MOMENTS.get(names.head(name)) or _MOMENTS.get(names.letter(name))
-    is_own = any(entry.name.kind == name.kind for entry in context.reading.scope.about(name))
+    is_own = context.reading.scope.latest(names.split_conditions(name)[0]) is not None
     if (
         moment is None
         or is_own
@@ -367,15 +372,19 @@ def _range(sign: Tree, body: list[Tree], context: Context, read: Factors) -> Val
     inner = context.but(bindings={**context.bindings, index: symbol, Tree("size", "", (index,)): count})
     value = inner.value(gathered("product", body))
     if isinstance(value, Law):
-        return replace(value, measure=Mixture(value.measure, (symbol, laws.Indices(count))))
+        return replace(value, measure=Mixture(value.measure, (symbol, Indices(count))))
     return Sum(value, (symbol, 1, count))
 
 
-def derivative(variable: Tree, order: int, body: Tree, context: Context) -> Expr:
+def derivative(variable: Tree, order: int, body: Tree, place: Tree, context: Context) -> Expr:
     symbol = context.number(variable)
     if type(symbol) is not Symbol:
         raise Unreadable(f"a derivative is taken in {shortened(str(variable))}, which is not a plain number")
     value = context.but(bindings={**context.bindings, variable: symbol}).number(body)
     if symbol not in value.free_symbols:
         raise Unreadable(f"it is not clear how {shortened(str(body))} depends on {variable}")
-    return Derivative(value, (symbol, order))
+    if place == NOTHING:
+        return Derivative(value, (symbol, order))
+    if place.marks != ["="] or place.parts[0] != variable:
+        raise Unreadable(f"a derivative is read at a place such as {variable}=0, not at {shortened(str(place))}")
+    return Subs(Derivative(value, (symbol, order)), symbol, context.number(place.parts[2]))

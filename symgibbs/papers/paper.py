@@ -15,12 +15,11 @@ from symgibbs.papers.scope import Assumption, Declaration, Definition, Entry, Sc
 from symgibbs.papers.source import Mark, Passage, Source
 from symgibbs.papers.steps import SECONDS, Step
 from symgibbs.papers.syntax import NOTHING, Tree, parse
-from symgibbs.papers.tokens import Token, Unreadable, shortened, spelled, tokenise
-from symgibbs.papers.typography import printed
+from symgibbs.papers.tokens import Token, Unreadable, shortened, spelled
 
 _NOT_THEOREMS = re.compile(
-    r"(?i).*(rem|exa|def|note|itemize|enumerate|description|figure|table|tabular|center|tikz|algo|equation|align|gather|"
-    r"multline|eqnarray|displaymath|minipage|quote|small).*"
+    r"(?i)(rem|rmk|exa|def|note|itemize|enumerate|description|figure|tab|center|tikz|algo|equation|subequations|align|"
+    r"flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|minipage|quote|small|frame|mdframed|tcolorbox).*"
 )
 _DEFINING = ("\\triangleq", "\\eqqcolon")
 
@@ -96,15 +95,12 @@ class Walk:
                     self.scope = self.scope.adding(definition)
             self._open[-1].definitions += closed.definitions
             if is_proof or not _NOT_THEOREMS.fullmatch(mark.name):
-                self._awaiting_proof = [] if is_proof else closed.comments or self._carried(mark, closed)
+                self._awaiting_proof = [] if is_proof else closed.comments
                 self._theorems.update(dict.fromkeys(closed.labels, closed.comments))
         elif mark.kind == "label":
             self._open[-1].labels.append(mark.name)
         else:
             self._awaiting_proof = self._theorems.get(mark.name, []) if mark.kind == "reference" else []
-
-    def _carried(self, mark: Mark, closed: _Environment) -> list[Entry | Assumption]:
-        return self._awaiting_proof if mark.name in ("frame", "mdframed", "tcolorbox", "framed") else []
 
     def _add(self, item: Entry | Assumption) -> None:
         self._open[-1].comments.append(item)

@@ -195,7 +195,9 @@ class Context:
         law = self.but(wants_measure=True, like=like).value(Tree("law", "", (tree,)))
         if not isinstance(law, Law):
             raise Unreadable(f"{shortened(str(tree))} stands where a measure is needed")
-        self.spell(law.measure, tree)
+        name, *variables = tree.spread("product")
+        is_integrator = len(variables) == 1 and "|" not in str(variables[0]) and names.is_capital(name)
+        self.spell(law.measure, name if is_integrator and variables[0].kind == "group" else tree)
         return law
 
     def spell(self, term: Basic, tree: Tree) -> None:

@@ -29,7 +29,7 @@ class Declaration:
 @dataclass(frozen=True)
 class Definition:
     """`name(arguments)` is `body`. Its `form` may instead make the body a `density` with respect to `reference`, one
-    `proportional` to it, or a kernel whose `posterior` is meant, with the prior `reference`."""
+    `proportional` to it, or the list of what a `posterior`, an `optimiser` or a `normaliser` is made of."""
 
     name: Tree
     conditions: tuple[Tree | None, ...]
@@ -83,6 +83,17 @@ class Scope:
     def about(self, name: Tree) -> tuple[Entry, ...]:
         """What is known of the names with this head, the latest last."""
         return self.entries.get(names.head(name), ())
+
+    def latest(self, name: Tree) -> Entry | None:
+        """The last word on this very name, or on the family of laws that its labels put it in."""
+        family = names.unlabelled(name)
+        for entry in reversed(self.about(name)):
+            if entry.name == (family if isinstance(entry, Declaration) and entry.is_labelled else name):
+                return entry
+        return None
+
+    def is_measure(self, name: Tree) -> bool:
+        return isinstance(entry := self.latest(name), Declaration) and entry.is_measure
 
     def may_be_measure(self, name: Tree) -> bool:
         kinds = {entry.is_measure for entry in self.about(name) if isinstance(entry, Declaration)}

@@ -1,23 +1,26 @@
 """Notation that needs no definition: divergences, and the entropy and information of random variables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from sympy import Basic, Expr, Lambda, Symbol
+from sympy import Basic, Expr
 
 from symgibbs.language import divergences
-from symgibbs.language.binding import substitute
+from symgibbs.language.constructions import ProductMeasure
 from symgibbs.language.generators import DivergenceGenerator
 from symgibbs.language.integrals import Expect
 from symgibbs.language.random_variables import Entropy, Information, random_variables
-from symgibbs.papers import laws, names, points
+from symgibbs.papers import laws, names
 from symgibbs.papers.arithmetic import logarithm
 from symgibbs.papers.calls import Call, written
 from symgibbs.papers.families import chain_for, independent
+from symgibbs.papers.generators import generator_of
 from symgibbs.papers.reading import Closure, Context, Law
 from symgibbs.papers.scope import Declaration, Definition
 from symgibbs.papers.syntax import NOTHING, Tree, gathered
 from symgibbs.papers.tokens import Unreadable, shortened
+from symgibbs.papers.typography import commands
 
 _DIVERGENCES = {
     "D|KL|DKL|[Dd]_KL|D_kl": divergences.KL,
@@ -64,41 +67,26 @@ def value_of(call: Call) -> Expr | None:
         return divergence(*laws.aligned(laws.closed(one), laws.closed(other), context))
     prior = laws.closed(context.law(condition[0]))
     inputs = tuple(dict.fromkeys((*one.inputs, *other.inputs)))
-    pair, over = laws.given(Law(_Pair(*laws.aligned(one, other, context)), inputs=inputs), prior, context)
+    # Both kernels take the same point, so they are drawn as one pair.
+    pair, over = laws.given(Law(ProductMeasure(*laws.aligned(one, other, context)), inputs=inputs), prior, context)
     return Expect(divergence(*pair.args), over)
 
 
-_Pair = laws.ProductMeasure  # two kernels whose conditions are drawn together
-
-
-def _ordered_divergence(call: Call) -> object:
+def _ordered_divergence(call: Call) -> Callable[..., Expr] | None:
     """`D_f` for a generator or a function f, and `D_α`, Rényi's, for a number."""
     order, context = written(Closure(names.lower(call.name), call.context))
     if names.upper(call.name) != NOTHING or order == NOTHING:
         return None
-    entries = [entry for entry in context.reading.scope.about(order) if entry.name == order]
-    if entries and isinstance(entries[-1], Definition) and entries[-1].arguments != NOTHING:
-        ratio = Symbol(context.reading.name("\\mathrm{ratio}"), nonnegative=True)
-        held = context.held(ratio)
-        body = context.but(bindings={**context.bindings, **held.context.bindings}).number(_call(order, held.tree))
-        return lambda *measures: divergences.FDivergence(Lambda(ratio, body), *measures)
-    if (entries and getattr(entries[-1], "kind", "") == "generator") or (order.text == "f" and not entries):
-        if not entries:
-            context.reading.now.undeclared["f"] = "generator f"
-        generator = DivergenceGenerator(context.reading.name(str(order), "function"))
-        return lambda *measures: divergences.FDivergence(generator, *measures)
-    if (
-        names.is_letter(order)
-        and names.letter(order) not in ("\\alpha", "\\beta", "\\gamma", "\\lambda")
-        or (names.is_name(order) and not names.is_letter(order))
-    ):
+    generator = generator_of(order, context)
+    if generator is None and order.text == "f":
+        context.reading.now.undeclared["f"] = "generator f"
+        generator = DivergenceGenerator(context.reading.name("f", "function"))
+    if generator is not None:
+        return partial(divergences.FDivergence, generator)
+    if names.is_name(order) and names.letter(order) not in commands("alpha beta gamma lambda"):
         return None
     value = context.number(order)
-    return divergences.KL if value == 1 else lambda *measures: divergences.Renyi(value, *measures)
-
-
-def _call(name: Tree, arguments: Tree) -> Tree:
-    return Tree("product", "", (name, names.bracketed(arguments)))
+    return divergences.KL if value == 1 else partial(divergences.Renyi, value)
 
 
 def _of_a_measure(call: Call, tree: Tree) -> Law:
@@ -245,6 +233,6 @@ def _joint_density(variables: list[Tree], context: Context):  # type: ignore[no-
         listed = gathered(
             "list", names.with_commas([names.recased(variable, capital=is_labelled) for variable in kept])
         )
-        return names.rescripted(name, listed, names.upper(name)) if is_labelled else _call(name, listed)
+        return names.rescripted(name, listed, names.upper(name)) if is_labelled else names.applied(name, listed)
 
     return spell

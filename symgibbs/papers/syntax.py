@@ -120,7 +120,9 @@ def _lexemes(texts: list[str]) -> list[Lexeme]:
         expects_operand = previous.type in _BEFORE_OPERAND or previous in OPERATORS
         if text == "|" == following and opened[-1:] != ["|"]:
             text, position = "\\|", position + 1
-        if text in ("|", "\\|"):
+        if (text, following) == ("|", "_") and opened[-1:] != ["|"]:
+            kind = "NAME"  # a derivative's place
+        elif text in ("|", "\\|"):
             kind = _bar(text, texts, position, expects_operand, opened)
             text = "\\mid" if (kind, text) == ("SEPARATOR", "|") else text
         elif text in ("*", "+", "-", "\\cdot", "\\circ", ".") and expects_operand and following in _AFTER_OPERAND:

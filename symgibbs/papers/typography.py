@@ -24,7 +24,7 @@ GREEK = commands(
     "sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
     "ell imath jmath"
 )
-_INVISIBLE = {" ", "~", "\\ ", "\\,", "\\;", "\\:", "\\!", "\\>", "\\/", "$"} | commands(
+_INVISIBLE = {" ", "~", "\\ ", "\\,", "\\;", "\\:", "\\!", "\\>", "\\/", "$", "\\(", "\\)"} | commands(
     "par nonumber notag displaystyle textstyle scriptstyle limits nolimits middle delimsize allowbreak nonscript relax "
     "big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm Biggm thinspace medspace thickspace "
     "enspace negthinspace negmedspace negthickspace qedhere xspace protect strut mathstrut IEEEnonumber IEEEyesnumber "
@@ -32,7 +32,9 @@ _INVISIBLE = {" ", "~", "\\ ", "\\,", "\\;", "\\:", "\\!", "\\>", "\\/", "$"} | 
     "displaybreak hfill mathopen mathclose mathrel mathbin mathord mathinner mathpunct boxed mathclap mathllap "
     "mathrlap shoveleft shoveright lefteqn cancel bcancel xcancel qed IEEEQEDhere IEEEQEDhereeqn numberthis"
 )
-_WITH_INVISIBLE_ARGUMENT = commands("hspace vspace phantom hphantom vphantom tag color textcolor mspace noalign")
+_WITH_INVISIBLE_ARGUMENT = commands(
+    "hspace vspace phantom hphantom vphantom tag color textcolor scalebox mspace noalign"
+)
 _SYNONYMS = {
     written: meant
     for meant, spellings in {
@@ -189,7 +191,7 @@ def _layout(token: Token, stream: Stream) -> list[Token]:
     elif text in ("\\kern", "\\mkern", "\\hskip", "\\mskip"):
         while not stream.pop().text.isalpha():
             pass
-    elif text == "\\IEEEeqnarraymulticol":
+    elif text in ("\\IEEEeqnarraymulticol", "\\resizebox"):
         stream.argument(), stream.argument()
     elif text in ("\\label", "\\eqref", "\\ref", "\\cref", "\\Cref", "\\cite"):
         name = stream.word()
