@@ -176,11 +176,13 @@ def compare_speed(sizes, rng, peer, peer_seconds):
         if peer and peer_seconds > 0:
             their_seconds, their_steps = time_psitip(problem, peer)
             peer_seconds -= their_seconds
-            ratios.append(their_seconds / seconds)
-            row += f" {1000 * their_seconds:10.0f} {their_steps:5} {ratios[-1]:6.1f}×"
+            ratios += [their_seconds / seconds] if their_steps else []
+            row += f" {1000 * their_seconds:10.0f} {their_steps:5} {their_seconds / seconds:6.1f}×"
         print(row, flush=True)
     if ratios:
-        print(f"least ratio {min(ratios):.1f}×, geometric mean {geometric_mean(ratios):.1f}×")
+        print(
+            f"where psitip prints a proof: least ratio {min(ratios):.1f}×, geometric mean {geometric_mean(ratios):.1f}×"
+        )
 
 
 def main():

@@ -71,6 +71,11 @@ class Program:
     def linear_sets(self) -> frozenset[int]:
         return frozenset(row % BLOCK for vector in (self.target, *(k.vector for k in self.known)) for row in vector)
 
+    @property
+    def larger_side(self) -> frozenset[int]:
+        """The sets whose entropies the target adds."""
+        return frozenset(row % BLOCK for row, a in self.target.items() if a > 0)
+
     @cached_property
     def closed_sets(self) -> frozenset[int]:
         """The target's sets, each with the variables that are functions of it."""

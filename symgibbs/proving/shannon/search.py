@@ -1,6 +1,7 @@
 """The search for a short proof: small families of sets first, and all of Shannon's inequalities last."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from math import inf
 from time import monotonic, process_time
 from typing import Any
@@ -22,6 +23,8 @@ MAX_COMPLETE = 12
 SMALL_LATTICE = 32
 MAX_FAMILY = 600
 MAX_TERMS = 20_000
+QUICK_TERMS = 4_000
+LONG_PROOF = 5
 SIMPLEX_SECONDS = 0.5
 """The simplex method is quick or very slow on these programs. After this long the interior point method takes over."""
 
@@ -76,7 +79,7 @@ def _families(program: Program, own: frozenset[int]) -> Iterator[frozenset[int]]
     yield own
     if len(own) <= MAX_FAMILY:
         yield with_prefixes(own, len(program.blocks))
-        larger_side = uncrossed({row % BLOCK for row, a in program.target.items() if a > 0})
+        larger_side = uncrossed(program.larger_side)
         yield own | larger_side
         yield uncrossed(own)
         if len(larger_side) <= MAX_FAMILY:
@@ -111,16 +114,25 @@ def _cost(part: Term | Known) -> int:
 
 def _shortened(program: Program, proof: Proof, deadline: float) -> Proof:
     """Solve again among the sets that the proof passes through, where terms merge by the chain rule."""
-    while len(proof) > 2:
-        rows = (row % BLOCK for _, part in proof if isinstance(part, Term) for row in program.column(part))
-        family = program.own_sets.union(rows)
-        if len(family) > MAX_FAMILY or len(terms := all_terms(program, family)) > MAX_TERMS:
-            break
-        try:
-            shorter = _solve(program, terms, deadline)
-        except OutOfTime:
-            break
-        if shorter is None or len(shorter) >= len(proof):
-            break
-        proof = shorter
+    with suppress(OutOfTime):
+        while len(proof) > 2:
+            attempts = (_solve(program, terms, deadline) for terms in _around(program, proof))
+            if (shorter := next((other for other in attempts if other and len(other) < len(proof)), None)) is None:
+                break
+            proof = shorter
     return proof
+
+
+def _around(program: Program, proof: Proof) -> Iterator[list[Term]]:
+    """The terms among a proof's sets. For a long proof also the widest family that is still quick to solve."""
+    family = program.own_sets.union(row % BLOCK for _, t in proof if isinstance(t, Term) for row in program.column(t))
+    if len(family) > MAX_FAMILY or len(terms := all_terms(program, family)) > MAX_TERMS:
+        return
+    yield terms
+    if len(proof) <= LONG_PROOF or all(part.vanishes for _, part in proof):
+        return
+    for sets in (program.own_sets, program.larger_side):
+        wider = family | uncrossed(sets)
+        if len(wider) <= MAX_FAMILY and len(terms := all_terms(program, wider)) <= QUICK_TERMS:
+            yield terms
+            return
