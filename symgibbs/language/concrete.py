@@ -72,18 +72,23 @@ class Rationals(Atom):
 
 def _rationals(entries: Sequence[Any]) -> Rationals | None:
     """None unless every entry is a finite rational or float."""
-    kinds = set(map(type, entries))
+    kinds: set[Any] = set(map(type, entries))
     tolerance = max(map(_tolerance, entries)) if Float in kinds else ROUNDING * any(issubclass(k, float) for k in kinds)
     try:
         ratios = map(kinds.pop().as_integer_ratio if kinds in ({int}, {Fraction}) else decimal_ratio, entries)
-        return Rationals(*zip(*ratios, strict=True), tolerance=tolerance)
+        numerators, denominators = zip(*ratios, strict=True)
     except (AttributeError, ValueError, OverflowError):  # a symbol, a tuple, a NaN or an infinity
         return None
+    return Rationals(numerators, denominators, tolerance)
 
 
 def _tolerance(entry: Any) -> float:
     return (
-        0 if not isinstance(entry, float | Float) else ROUNDING if getattr(entry, "_prec", 53) > 24 else SINGLE_ROUNDING
+        0
+        if not isinstance(entry, float | Float)
+        else ROUNDING
+        if getattr(entry, "_prec", 53) >= 53
+        else SINGLE_ROUNDING
     )
 
 
@@ -109,7 +114,7 @@ def _as_list(table: Any, owner: str) -> list[Any]:
 
 
 def _from_single_precision(array: Any) -> list[Any]:
-    return [_from_single_precision(row) if row.ndim else Float(str(row), precision=24) for row in array]
+    return [_from_single_precision(row) if row.ndim else Float(str(row), 9) for row in array]
 
 
 def _is_list(entry: Any) -> bool:
@@ -135,6 +140,9 @@ def indexed(table: Any, owner: str) -> dict[Any, Any] | list[Any]:
 
 class Finite(MeasureExpr):
     """Given masses: `Finite([p0, p1, ...])` on 0, 1, ..., `Finite({point: mass})`, or a matrix of masses on pairs."""
+
+    balls: Any = None
+    """The evaluator's copy of a packed table, kept since sympy evaluates each term of a sum by a call of its own."""
 
     def __new__(cls, masses: Any, points: Any = None) -> "Finite":
         if not isinstance(masses, Rationals):

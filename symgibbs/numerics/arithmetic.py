@@ -97,7 +97,9 @@ def sign(x: Number) -> int:
 
 def compare(a: Number, b: Number) -> int:
     """The sign of a − b. An infinity equals itself."""
-    return 0 if a is b else sign(a - b)
+    if a is b:
+        return 0
+    return a.direction if type(a) is Infinity else -b.direction if type(b) is Infinity else sign(a - b)
 
 
 def is_zero(x: Number) -> bool:
@@ -136,7 +138,7 @@ def as_fraction(x: Number) -> Fraction:
     return Fraction(int(exact.p), int(exact.q))
 
 
-def to_sympy(x: int | fmpq) -> Rational:
+def to_sympy(x: Number) -> Rational:
     return Rational(x) if type(x) is int else Rational(int(x.p), int(x.q))
 
 

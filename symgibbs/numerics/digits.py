@@ -13,7 +13,7 @@ from symgibbs.language.binding import substitute
 from symgibbs.language.terms import as_number
 from symgibbs.numerics import continuous
 from symgibbs.numerics.arithmetic import NotFinite, Number, to_mpf
-from symgibbs.numerics.instances import read_instance, require_complete
+from symgibbs.numerics.instances import read_instance, require_complete, without_floats
 from symgibbs.numerics.precision import bits_for, explained, is_accurate, may_be_zero, refine
 from symgibbs.numerics.replaying import Replay
 
@@ -45,7 +45,7 @@ def evaluate(
     expression: Any, digits: int = 50, instance: Mapping[Any, Any] | None = None, *, closed_forms: bool = True
 ) -> Value:
     """The value with its error. One that cannot be told from 0 is given as 0, with a bound on its size."""
-    expression, bits = as_number(expression), bits_for(digits)
+    expression, bits = without_floats(as_number(expression)), bits_for(digits)
     values = read_instance({} if instance is None else instance)
     with explained():
         try:
@@ -81,13 +81,11 @@ def evalf(expression: Any, digits: int = 15, subs: Mapping[Any, Any] | None = No
 def _on_finite(expression: Expr, values: dict[Any, Basic], bits: int) -> Number:
     replay = Replay(values)
     code = replay.program.top.compile(expression)
-
-    def compute(attempt: int) -> Number:
-        number = replay.run(code, exact=attempt > 1)
-        is_worth_algebra = attempt == 2 and may_be_zero(number) and replay.steps < SMALL_TERM
-        return 0 if is_worth_algebra and _is_zero(substitute(expression, values)) else number
-
-    return refine(compute, lambda number: is_accurate(number, bits + 16), replay.precisions(bits))
+    number = refine(
+        lambda k: replay.run(code, exact=k > 1), lambda x: is_accurate(x, bits + 16), replay.precisions(bits)
+    )
+    is_worth_algebra = may_be_zero(number) and replay.steps < SMALL_TERM
+    return 0 if is_worth_algebra and _is_zero(substitute(expression, values)) else number
 
 
 def _is_zero(expression: Expr) -> bool:
@@ -111,7 +109,7 @@ def _on_infinite(expression: Expr, bits: int, closed_forms: bool) -> tuple[Numbe
         working = bits + 4
         while working < (8 if not found or found[-1].rigorous else 3) * bits + 200:
             yield working
-            number = found[-1].value if found else None
+            number: Number = found[-1].value if found else None
             is_lost = type(number) is not arb or may_be_zero(number)
             working += working if is_lost else bits + 16 - number.rel_accuracy_bits()
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from sympy import Basic, Expr, Lambda, Symbol, Tuple
+from sympy import Basic, Expr, Float, Lambda, Rational, Symbol, Tuple
 from sympy.core.function import FunctionClass, UndefinedFunction
 
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import substitute
-from symgibbs.language.concrete import Channel, Finite, Table, as_probability, indexed
+from symgibbs.language.concrete import Channel, Finite, Table, as_probability, decimal_ratio, indexed
 from symgibbs.language.generators import DivergenceGenerator, as_generator
 from symgibbs.language.measures import Kernel, KernelExpr, Measure, ProbabilityMeasure
 from symgibbs.language.printable import term
@@ -52,13 +52,23 @@ def read_instance(instance: Any) -> dict[Any, Basic]:
     values = {}
     for unknown, value in instance.items():
         try:
-            values[unknown] = _read(unknown, value)
+            values[unknown] = without_floats(_read(unknown, value))
         except InvalidInput as error:
             raise type(error)(f"in the instance, {unknown}: {error}") from None
     values = _resolved(values)
     for unknown, value in values.items():
         values[unknown] = _fitted(unknown, value, values)
     return values
+
+
+def without_floats(node: Basic) -> Basic:
+    """Each float as the decimal that it prints as, before sympy can round a result made from it.
+
+    A table keeps its floats: it may yet have to be rescaled, and nothing is computed from them by sympy.
+    """
+    atoms = node.atoms(Float, Finite)
+    exact = {atom: atom if isinstance(atom, Finite) else Rational(*decimal_ratio(atom)) for atom in atoms}
+    return substitute(node, exact) if any(isinstance(atom, Float) for atom in atoms) else node
 
 
 def _read(unknown: Any, value: Any) -> Basic:

@@ -40,11 +40,8 @@ def keys(points: Rationals) -> tuple[Key, ...]:
 
 
 def as_balls(table: Finite, points: Sequence[Key]) -> Balls | None:
-    """A packed table as balls, or None if it repeats a point.
-
-    They stay with the table, since sympy evaluates each term of a sum by a call of its own.
-    """
-    kept = vars(table).get("_balls")
+    """A packed table as balls, or None if it repeats a point."""
+    kept = table.balls
     if kept is None or not ctx.prec <= kept.precision <= 2 * ctx.prec:
         numerators, denominators = table.args[0].numerators, table.args[0].denominators
         if not all(numerators):
@@ -55,7 +52,7 @@ def as_balls(table: Finite, points: Sequence[Key]) -> Balls | None:
         if len(kept) < len(points):
             return None
         if not table.free:
-            vars(table)["_balls"] = kept
+            table.balls = kept
     return kept
 
 

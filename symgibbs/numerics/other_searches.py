@@ -11,20 +11,25 @@ from sympy import Basic, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from symgibbs.language.binding import Node
+from symgibbs.language.gibbs import Gibbs
 from symgibbs.language.laws import NamedLaw
+from symgibbs.language.measures import Measure
 from symgibbs.language.random_variables import OverVariables
-from symgibbs.language.spaces import FiniteSpace, Point
+from symgibbs.language.spaces import REALS, FiniteSpace, Point
+from symgibbs.language.terms import AbsolutelyContinuous
 from symgibbs.numerics import continuous
 from symgibbs.numerics.arithmetic import to_sympy
 from symgibbs.numerics.drafts import Style
 from symgibbs.numerics.exporting import exported
 from symgibbs.numerics.infinite import read_on_infinite, unverified_hypotheses
-from symgibbs.numerics.instances import Instance
+from symgibbs.numerics.instances import Instance, read_instance
+from symgibbs.numerics.precision import is_accurate, may_be_zero
 from symgibbs.numerics.problems import CANNOT_EVALUATE, Problem
 from symgibbs.numerics.replaying import as_counterexample, confirmed
-from symgibbs.numerics.stand_ins import unknowns_in
+from symgibbs.numerics.stand_ins import polynomial_family, unknowns_in
 
 QUADRATURE_BITS = 80
+SHOWN_BITS = 48
 
 Found = tuple[Instance | None, int]
 """What was looked for, and the number of instances that passed."""
@@ -83,27 +88,45 @@ def on_infinite_spaces(statement: Any, given: Any, seed: int, deadline: float, t
                 reading = read_on_infinite(statement, values, estimates=False)
             except CANNOT_EVALUATE:
                 continue
-            if not reading.holds and reading.rigorous and statement.almost_everywhere is None:
+            is_known = all(is_accurate(side, SHOWN_BITS) or may_be_zero(side) for side in (reading.lhs, reading.rhs))
+            if not reading.holds and reading.rigorous and is_known and statement.almost_everywhere is None:
                 return as_counterexample(values | reading.points, reading), passed
             passed += reading.holds
     return None, passed
 
 
 def _candidates(statement: Any, given: Any, rng: Random, trials: int) -> Iterator[dict[Any, Basic]]:
-    """Scalars that meet their hypotheses and the laws' requirements, beside named laws for any abstract measure."""
+    """Scalars that meet their hypotheses and the laws' requirements, with formulas for the other unknowns."""
     whole = Tuple(*given) if statement is None else statement
     unknowns = {u for u in unknowns_in(whole) if not isinstance(u, Point)}
-    scalars = sorted((u for u in unknowns if isinstance(u, Symbol)), key=str)
+    scalars = {u for u in unknowns if isinstance(u, Symbol)}
     conditions = [*given, *sorted((c for law in whole.atoms(NamedLaw) for c in law.requirements), key=str)]
-    simple = [c for c in conditions if c.free_symbols.issubset(scalars) and not c.has(Node, AppliedUndef)]
-    problem, seen = Problem(None, simple), []
+    problem = Problem(None, [c for c in conditions if c.free_symbols <= scalars and not c.has(Node, AppliedUndef)])
+    calls = {call.func: call for call in sorted(whole.atoms(AppliedUndef), key=str)}
+    seen = []
     for number in range(3 * trials):
-        others = [{}] if len(scalars) == len(unknowns) else list(continuous.random_instances(whole, rng))
         style = Style(sample=1 + number % 3, values=("small", "plain", "unit", "plain", "wide")[number % 5])
-        if not others or (trial := problem.draw(rng, style, step_limit=1000)) is None:
+        if (trial := problem.draw(rng, style, step_limit=1000)) is None:
             continue
-        drawn = exported(problem, trial)
-        values = others[number % len(others)] | {s: drawn.get(s, to_sympy(trial.draft.draw(s))) for s in scalars}
-        if values not in seen:
+        laws = [] if scalars == unknowns else list(continuous.random_instances(whole, rng))
+        formulas = laws[number % len(laws)] if laws else {}
+        formulas |= {f: polynomial_family(f, [True] * len(calls[f].args), {}, 2) for f in calls if f not in formulas}
+        formulas |= _dominated(given, rng)
+        numbers = scalars.union(*(formula.free_symbols for formula in formulas.values()))
+        drawn = {s: to_sympy(trial.draft.draw(s)) for s in sorted(numbers, key=str) if type(s) is Symbol}
+        values = read_instance(formulas | drawn | exported(problem, trial))
+        values = {unknown: value for unknown, value in values.items() if unknown in unknowns}
+        if len(values) == len(unknowns) and values not in seen:
             seen.append(values)
             yield values
+
+
+def _dominated(given: Any, rng: Random) -> dict[Any, Basic]:
+    """For P ≪ Q with Q concrete, a tilt of Q."""
+    u, tilts = Symbol("u"), {}
+    for hypothesis in given:
+        if isinstance(hypothesis, AbsolutelyContinuous) and isinstance(hypothesis.measure, Measure):
+            reference = hypothesis.reference
+            if reference.space == REALS and all(type(symbol) is Symbol for symbol in reference.free):
+                tilts[hypothesis.measure] = Gibbs((u - rng.randint(0, 2)) ** 2, (u, reference), rng.randint(1, 3))
+    return tilts

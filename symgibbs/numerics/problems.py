@@ -1,6 +1,7 @@
 """A statement prepared for a search: it builds random instances that meet the hypotheses, and judges them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -14,6 +15,7 @@ from symgibbs.numerics.adjusting import adjusted
 from symgibbs.numerics.arithmetic import Infinity, NoOptimiser, Unsupported
 from symgibbs.numerics.claims import Claim, Hypothesis, Reading, hypotheses_of, str_key
 from symgibbs.numerics.drafts import Draft, NeedsFormula, Style
+from symgibbs.numerics.points import is_exact
 from symgibbs.numerics.program import Program
 from symgibbs.numerics.runs import Code, Run
 from symgibbs.numerics.stand_ins import HIDDEN, convex_family, defined_by, polynomial_family
@@ -110,7 +112,7 @@ class Problem:
             run = self.start(draft)
             sizes = [len(draft.points(space)) for space in self.enumerated]
             failures = ((hypothesis, hypothesis.failure(run)) for hypothesis in self.hypotheses)
-            failure = next((pair for pair in failures if pair[1] is not None), None)
+            failure: Any = next((pair for pair in failures if pair[1] is not None), None)
             if failure is None:
                 trial = self._trial(draft, run)
                 if sizes == [len(draft.points(space)) for space in self.enumerated]:  # else "for all" missed a point
@@ -136,10 +138,12 @@ class Problem:
             return Trial(draft, None)
 
     def _use_formula(self, need: NeedsFormula) -> None:
-        if HIDDEN not in need.function.name:
-            try:
-                spaces = self.program.argument_spaces[need.function]
-                self.definitions[need.function] = polynomial_family(need.function, need.arguments, spaces)
-            except Unsupported:
-                return
+        function, spaces = need.function, self.program.argument_spaces[need.function]
+        if HIDDEN in function.name or any(type(key) is tuple and not is_exact(key) for key in need.arguments):
+            return
+        is_real = [
+            not is_exact(key) or (k not in spaces and type(key) is not tuple) for k, key in enumerate(need.arguments)
+        ]
+        with suppress(Unsupported):
+            self.definitions[function] = polynomial_family(function, is_real, spaces, max(2, 5 - sum(is_real)))
             self._compile(self.program.smooth)

@@ -13,6 +13,7 @@ from sympy import Basic, Derivative, Lambda, Product, Sum, Symbol, Tuple
 from symgibbs.errors import Undefined
 from symgibbs.language.binding import Node, leaves
 from symgibbs.language.derived import Derived
+from symgibbs.language.laws import NamedLaw
 from symgibbs.language.spaces import REALS, Coordinate, Point, SampleSpace, Space, SpaceExpr, space_of
 from symgibbs.numerics import condition_rules, generator_rules, measure_rules, number_rules
 from symgibbs.numerics.arithmetic import EXACT, NotFinite, Number, Unsupported
@@ -71,8 +72,9 @@ class Scope:
         program = self.program
         program.size += 1
         if node in program.definitions and node not in self.bound:
-            return memoised(program.top.on(program.definitions[node], getattr(node, "space", REALS)), [])
-        rule = _rule(type(node))
+            space: Any = getattr(node, "space", REALS)
+            return memoised(program.top.on(program.definitions[node], space), [])
+        rule = _rule(node.__class__)
         if not isinstance(node, Node | Sum | Product | Derivative):
             return rule(node, self)
         used = self.bound.intersection(node.free if isinstance(node, Node) else node.free_symbols)
@@ -194,6 +196,8 @@ def _rule(kind: type) -> Callable[[Any, Scope], Code]:
 
 
 def _derived(node: Derived, scope: Scope) -> Code:
+    if isinstance(node, NamedLaw) and node.has_full_support:  # known without building its density, which is slow
+        raise NotFinite(f"{type(node).__name__} has infinitely many points")
     requirements = [scope.compile(condition) for condition in node.requirements]
     definition = scope.compile(node.definition)
 

@@ -44,7 +44,8 @@ def shrunk(problem: Problem, trial: Trial, can_go_on: Callable[[], bool]) -> Tri
 def _without_unread(problem: Problem, trial: Trial) -> Trial:
     """Without the values of functions at arguments that no longer occur."""
     draft = trial.draft.copy()
-    draft.reads = reads = {}
+    reads: dict[Cell, None] = {}
+    draft.reads = reads
     found = problem.judge(draft)
     draft.reads = None
     for name, table in draft.tables.items():

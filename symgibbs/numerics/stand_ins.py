@@ -13,7 +13,6 @@ from symgibbs.language.measures import Kernel, KernelAt, Measure
 from symgibbs.language.spaces import Point, SpaceExpr
 from symgibbs.numerics.arithmetic import Unsupported
 from symgibbs.numerics.domains import domain_of
-from symgibbs.numerics.points import Key, is_exact
 
 HIDDEN = " coefficient "
 """In the name of each unknown that is only a part of a family."""
@@ -38,12 +37,11 @@ def convex_family(generator: Any, smooth: bool) -> tuple[Lambda, list[Basic]]:
     return Lambda(t, curved + d * (Abs(t - kink) - Abs(1 - kink)) + tilt * (t - 1)), []
 
 
-def polynomial_family(function: Any, arguments: tuple[Key, ...], spaces: dict[int, SpaceExpr]) -> Lambda:
+def polynomial_family(function: Any, is_real: list[bool], spaces: dict[int, SpaceExpr], degree: int) -> Lambda:
     """Polynomials in the real arguments, whose coefficients are tables in the others, of the function's sign."""
     domain = domain_of(function)
-    if domain.integer or domain.rare or any(type(key) is tuple and not is_exact(key) for key in arguments):
+    if domain.integer or domain.rare:
         raise Unsupported(f"no family of formulas stands for {function}")
-    is_real = [not is_exact(key) or (k not in spaces and type(key) is not tuple) for k, key in enumerate(arguments)]
     variables = [
         Point(f"u_{k + 1}", spaces[k]) if k in spaces and not real else Symbol(f"u_{k + 1}")
         for k, real in enumerate(is_real)
@@ -55,7 +53,7 @@ def polynomial_family(function: Any, arguments: tuple[Key, ...], spaces: dict[in
         name = f"{function.name}{HIDDEN}{k}"
         return Function(name, **assumptions)(*others) if others else Symbol(name, **assumptions)
 
-    monomials = combinations_with_replacement([1, *reals], max(2, 5 - len(reals)))
+    monomials = combinations_with_replacement([1, *reals], degree)
     body = Add(*(coefficient(k, real=True) * Mul(*monomial) for k, monomial in enumerate(monomials)))
     if len(domain.signs) < 3:
         body = domain.signs[0] * (body**2 + (0 if 0 in domain.signs else coefficient(-1, positive=True)))
