@@ -66,6 +66,7 @@ class Call:
             points=self.context.points,
             is_anonymous=self.context.is_anonymous,
             wants_measure=self.context.wants_measure,
+            wants_kernel=self.context.wants_kernel,
             like=self.context.like,
         )
         own = Call.of(parameter.tree, NOTHING, context)
@@ -82,10 +83,9 @@ def written(closure: Closure) -> Closure:
 def open_condition(label: Tree, context: Context) -> tuple[Closure, tuple[tuple[Tree, Basic], ...]]:
     """The value of a condition that is written with none: the bound variable of that name, or else an open input."""
     small = names.recased(label, capital=False)
-    for name in (label, small):
-        if name in context.bindings:
-            return Closure(name, context), ()
-    if not names.is_capital(label):
-        return Closure(label, context), ((label, points.point(label, context)),)
-    value = points.free_point(names.rescripted(label, names.named("\\mathrm{open}"), label), context)
+    bound = next((name for name in (label, small) if name in context.bindings), None)
+    if not context.wants_kernel and (bound or not names.is_capital(label)):
+        return Closure(bound or label, context), ()
+    label = names.recased(label, capital=True)
+    value = points.free_point(names.rescripted(small, names.lower(small), names.named("\\circ")), context)
     return context.held(value), ((label, value),)

@@ -50,7 +50,7 @@ def _claim(left: Tree, sign: str, right: Tree, context: Context) -> Claim:
         reading.learn(("linked",))
     for point in first.free_symbols | second.free_symbols:
         name = now.free_points.get(point)
-        if name and names.is_capital(name) and "open" not in str(name):
+        if name and names.is_capital(name):
             raise Unreadable(f"{name} is not under an expectation that gives its law, and is not a declared measure")
     _doubt_units(now.conventions, reading)
     given = _given(context)

@@ -74,7 +74,7 @@ def _declaration(kind: str, tree: Tree) -> Declaration:
     if not all(names.is_letter(variable) or variable == names.PLACEHOLDER for variable in (*variables, *after)):
         raise Unreadable(f"the arguments of {shortened(str(tree))} must be plain variables")
     if kind != "function" and variables == (names.PLACEHOLDER,):
-        variables = (names.rescripted(names.named("u"), name, NOTHING),) if after else ()
+        variables = (names.named("v" if names.named("u") in after else "u"),) if after else ()
     return Declaration(kind, name, () if kind == "generator" else variables, after)
 
 

@@ -73,7 +73,8 @@ def value_of(call: Call, declarations: Sequence[Declaration]) -> Value | None:
     targets, _ = names.variable_labels(call.name)
     unlabelled = names.rescripted(call.name, NOTHING, names.upper(call.name))
     tried = set()
-    for declaration in reversed(declarations):
+    exact = (spelled_out(call.name, call.context), unlabelled if targets else None)
+    for declaration in sorted(reversed(declarations), key=lambda known: known.name not in exact):
         if (declaration.is_labelled and not targets) or (declaration.name, declaration.is_labelled) in tried:
             continue
         tried.add((declaration.name, declaration.is_labelled))

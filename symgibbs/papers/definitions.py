@@ -7,6 +7,7 @@ from sympy import Basic, Mul
 from symgibbs.language.integrals import Expect
 from symgibbs.language.measures import Posterior, WithDensity
 from symgibbs.language.references import Counting
+from symgibbs.language.spaces import Point
 from symgibbs.papers import laws, names, points
 from symgibbs.papers.calls import Call, open_condition, written
 from symgibbs.papers.declared import default_arguments, read_at
@@ -71,7 +72,8 @@ def matching(definition: Definition, call: Call) -> Match | None:
         return None  # p(x) and p(z) are different densities
     if len({(own, closure.tree) for own, closure in pairs}) > len({own for own, _ in pairs}):
         return None
-    return Match(definition, pairs, len(moved) + sum(own != found for own, found in in_name))
+    lacks_arguments = not call.has_arguments and not all(names.is_small(each.tree) for each in own.all_arguments)
+    return Match(definition, pairs, len(moved) + sum(own != found for own, found in in_name) + lacks_arguments)
 
 
 def _has_labels(definition: Definition) -> bool:
@@ -121,7 +123,9 @@ def unfolded(match: Match, call: Call) -> Value:
     if isinstance(value, Law):
         return _labelled(value, definition, inputs)
     if variables and _is_density(definition, call) and value.has(Counting) and not isinstance(value, Mul):
-        return laws.as_mixture(value, [points.point(variable, context) for variable in variables])
+        at = [points.point(variable, context, or_number=True) for variable in variables]
+        if len(value.atoms(Point) & {*at}) == len(at):
+            return laws.as_mixture(value, at)
     return value
 
 

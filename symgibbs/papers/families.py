@@ -92,6 +92,13 @@ class Chain:
             return Joint(kernel, (nested(inner.points), self.law(earlier, given)))
 
     def _single(self, target: Tree, given: Mapping[Tree, Basic]) -> MeasureExpr:
+        measure, spelling = self._derived(target, given), self.context.reading.now.spelling
+        if not self.factors[0].is_labelled and not self.indices:
+            values = [names.named(spelling.get(point, str(point))) for point in given.values()]
+            spelling.setdefault(measure, f"{self.factors[0].name}({_conditional(target, values)})")
+        return measure
+
+    def _derived(self, target: Tree, given: Mapping[Tree, Basic]) -> MeasureExpr:
         position = self.order.index(target)
         later = [variable for variable in self.order[position:] if variable in given]
         hidden = [variable for variable in self.order[:position] if variable not in given]
@@ -99,7 +106,7 @@ class Chain:
             before = self.outside + self.order[:position]
             points = [*self.indices, *(given[variable] for variable in before)]
             space = variable_space(target, self.context, self.context.like if len(self.order) == 1 else None)
-            return arbitrary(self.factors[0].kind, self._spelled(target, before), points, space, self.context)
+            return arbitrary(self.factors[0].kind, self._name(target, before), points, space, self.context)
         drawn = target if later else hidden[0]
         known = {variable: value for variable, value in given.items() if variable not in later[-1:]}
         with self.context.binding(_small([drawn]), [variable_space(drawn, self.context)]) as inner:
@@ -107,12 +114,21 @@ class Chain:
             over = (inner.points[0], self._single(drawn, known))
         return Posterior(kernel, over, given[later[-1]]) if later else Mixture(kernel, over)
 
-    def _spelled(self, target: Tree, before: list[Tree]) -> str:
-        factor = self.factors[0]
-        variables = gathered("list", [target, names.BAR, *names.with_commas(before)] if before else [target])
-        if factor.is_labelled:
-            return str(names.rescripted(factor.name, variables, names.upper(factor.name)))
-        return f"{factor.name}({variables})"
+    def _name(self, target: Tree, before: list[Tree]) -> str:
+        """`p(z|x)`, `P_{Z|X}`, or `p_{θ,Z|X}` for `p_θ(z|x)`."""
+        name, is_labelled = self.factors[0].name, self.factors[0].is_labelled
+        if name.kind == "name" and not is_labelled:
+            return f"{name}({_conditional(target, before)})"
+        target, *before = (names.recased(v, capital=True) for v in (target, *before))
+        below = [
+            *names.with_commas([*names.listed(names.lower(name)), target]),
+            *_conditional(target, before).spread("list")[1:],
+        ]
+        return str(names.rescripted(name, gathered("list", below), names.upper(name)))
+
+
+def _conditional(target: Tree, given: Sequence[Tree]) -> Tree:
+    return gathered("list", [target, names.BAR, *names.with_commas(list(given))] if given else [target])
 
 
 def _small(variables: Sequence[Tree]) -> list[Tree]:

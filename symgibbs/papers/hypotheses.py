@@ -10,7 +10,7 @@ from sympy import Basic, Eq, Ge, Gt, Le, Lt, Mul, Ne, false
 from symgibbs.errors import InvalidInput
 from symgibbs.language.random_variables import Independent, Markov
 from symgibbs.language.references import Counting
-from symgibbs.papers import laws, names, standard
+from symgibbs.papers import entropies, laws, names
 from symgibbs.papers.comments import bare_names
 from symgibbs.papers.meaning import evaluate
 from symgibbs.papers.reading import Context, Law, Reading
@@ -30,10 +30,10 @@ def hypotheses(assumption: Assumption, context: Context) -> list[Basic]:
     main, *condition = names.cut(tree, "\\mid")
     signs = set(main.marks)
     if signs in ({"\\perp"}, {"\\to"}, {"\\leftrightarrow"}, {"-"}):
-        groups = [standard.variable_names(part, context) for part in (*main.operands, *condition)]
+        groups = [entropies.variable_names(part, context) for part in (*main.operands, *condition)]
         if None in groups or len(condition) > (signs == {"\\perp"}):
             raise Unreadable(f"{shortened(str(tree))} is not about random variables, which are capital letters")
-        found = standard.variables([group or [] for group in groups], context)
+        found = entropies.variables([group or [] for group in groups], context)
         if signs != {"\\perp"}:
             return [Markov(*found)]
         return [Independent(*found[: len(main.operands)], conditioned_on=found[-1] if condition else ())]

@@ -79,9 +79,8 @@ def aligned(first: Law, second: Law, context: Context) -> tuple[MeasureExpr, Mea
 def closed(law: Law) -> Law:
     """A kernel with no value for a condition may mean its average, so it is refused where a measure is needed."""
     for label, _ in law.inputs:
-        if names.is_capital(label):
-            value = names.recased(label, capital=False)
-            raise Unreadable(f"a kernel stands where a measure is needed; give its condition a value, {label}={value}")
+        value = names.recased(label, capital=False)
+        raise Unreadable(f"a kernel stands where a measure is needed; give its condition a value, {label}={value}")
     return law
 
 

@@ -7,7 +7,7 @@ from sympy import Basic, Derivative, E, Subs, Symbol
 from symgibbs.language.binding import substitute
 from symgibbs.language.generators import Conjugate, ConjugateSlope, DivergenceGenerator, Slope
 from symgibbs.language.measures import IID, Dirac
-from symgibbs.papers import declared, definitions, names, points, standard
+from symgibbs.papers import declared, definitions, entropies, names, points, standard
 from symgibbs.papers.arithmetic import power, size
 from symgibbs.papers.calls import Call
 from symgibbs.papers.generators import generator_of
@@ -25,7 +25,7 @@ def resolve(call: Call) -> Value:
         if call.has_arguments or call.wants_law:
             raise Unreadable(f"{call.name} is a variable, but is used as a function or a measure")
         return points.numeric(binding, call.context)
-    for attempt in (standard.of_random_variables, _known, standard.value_of, _decorated):
+    for attempt in (entropies.value_of, _conjugate_slope, _known, standard.value_of, _decorated):
         value = attempt(call)
         if value is not None:
             return value
@@ -83,7 +83,7 @@ def _decorated(call: Call) -> Value | None:
     if name.text.startswith("'") and above == NOTHING and (value := _derivative(call)) is not None:
         return value
     if names.head(name) == "\\delta" and below != NOTHING and (call.wants_law or context.wants_measure):
-        return Law(Dirac(points.point(below, context, context.like)))
+        return Law(Dirac(points.point(below, context, or_number=not names.is_letter(below))))
     if above == NOTHING:
         return E if names.letter(name) == "e" and name.kind == "name" and not call.has_arguments else None
     if (
@@ -92,7 +92,7 @@ def _decorated(call: Call) -> Value | None:
         and names.letter(base) not in names.MEASURE_LETTERS
         and (generator := generator_of(base, context))
     ):
-        return (ConjugateSlope if name.text else Conjugate)(generator, declared.only_argument(call))
+        return Conjugate(generator, declared.only_argument(call))
     first, *count = above.spread("product")
     if first.text == "\\otimes" or ((call.wants_law or context.wants_measure) and above.text == "n"):
         sample = IID(context.law(base).measure, size(Tree("product", "", tuple(count)) if count else above, context))
@@ -106,6 +106,13 @@ def _decorated(call: Call) -> Value | None:
     ):
         raise Unreadable(f"{call} may be a transpose or an inverse")
     return power(as_number(resolve(replace(call, name=base)), base), context.number(above))
+
+
+def _conjugate_slope(call: Call) -> Value | None:
+    if call.name.text != "'" or names.upper(call.name).text != "*":
+        return None
+    generator = generator_of(names.rescripted(call.name, names.lower(call.name), NOTHING, ""), call.context)
+    return None if generator is None else ConjugateSlope(generator, declared.only_argument(call))
 
 
 def _is_label(above: Tree, call: Call) -> bool:

@@ -29,6 +29,10 @@ def evaluate(tree: Tree, context: Context) -> Value:
     if tree.kind in ("list", "relation", "nothing"):
         raise Unreadable(f"{shortened(str(tree)) or 'nothing'} stands where a number is needed")
     factors = tree.spread("product")
+    if {"\\otimes", "\\times", "\\circ"} & set(tree.marks) or sum(bool(names.unlabelled(part)) for part in factors) > 1:
+        context = context.but(
+            wants_kernel=all(part.kind != "group" for part in factors[1:]) or "\\otimes" in tree.marks
+        )
     return multiply(_factors(factors, context), set(tree.marks), context)
 
 
@@ -210,6 +214,7 @@ def _raised(base: Value, script: Tree, context: Context) -> Value:
     if isinstance(base, Law) and above.spread("product")[:1] == [names.named("\\otimes")]:
         return Law(IID(base.measure, size(gathered("product", above.parts[1:]), context)))
     if isinstance(base, Law) and above == NOTHING and not script.text:
+        points.require_sample(base.measure.space, names.lower(script), context)
         return Law(Marginal(base.measure, context.number(names.lower(script))), inputs=base.inputs)
     if script.text or names.lower(script) != NOTHING or above.text == "T":
         raise Unreadable(f"the script on {shortened(str(script))} is not a power")

@@ -185,7 +185,6 @@ def match(pattern: Tree, tree: Tree, is_parameter: Callable[[Tree], bool]) -> li
 
 def sympy_name(text: str) -> str:
     """`lambda` for `\\lambda`, and `pi_ref` for `\\pi_{\\mathrm{ref}}`: as a sympy user would name them."""
-    text = re.sub(r"\\mathrm\{(\w\w+)\}", r"\1", text).replace("\\mid", "|")
-    for command, suffix in (("mathbf", "bm"), ("mathcal", "cal"), ("hat", "hat"), ("tilde", "tilde"), ("bar", "bar")):
-        text = re.sub(rf"\\{command}\{{\\?(\w+)\}}", rf"\1{suffix}", text)
-    return re.sub(r"([_^])\{(\w+)\}", r"\1\2", text.replace("\\", "").replace(" ", ""))
+    text = re.sub(r"\\mathrm\{(\w\w+)\}", r"\1", text)
+    text = re.sub(r"\\[a-zA-Z]+", lambda command: command[0][1:] if command[0] in GREEK else command[0], text)
+    return re.sub(r"([_^])\{(\w+)\}", r"\1\2", text.replace(" ", ""))

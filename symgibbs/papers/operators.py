@@ -14,7 +14,7 @@ from symgibbs.language.integrals import Expect
 from symgibbs.language.measures import Mixture
 from symgibbs.language.moments import Covariance, Variance
 from symgibbs.language.references import Indices
-from symgibbs.papers import laws, names
+from symgibbs.papers import laws, names, points
 from symgibbs.papers.arithmetic import size
 from symgibbs.papers.families import variable_space
 from symgibbs.papers.reading import Context, Law, Value, as_number
@@ -369,7 +369,7 @@ def _range(sign: Tree, body: list[Tree], context: Context, read: Factors) -> Val
     count, symbol = size(end, context), Symbol(context.reading.name(str(index)), positive=True, integer=True)
     while symbol in context.bindings.values():
         symbol = Symbol(symbol.name + "'", positive=True, integer=True)
-    inner = context.but(bindings={**context.bindings, index: symbol, Tree("size", "", (index,)): count})
+    inner = context.but(bindings={**context.bindings, index: symbol, points.range_of(index): count})
     value = inner.value(gathered("product", body))
     if isinstance(value, Law):
         return replace(value, measure=Mixture(value.measure, (symbol, Indices(count))))

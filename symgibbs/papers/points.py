@@ -69,6 +69,17 @@ def free_point(tree: Tree, context: Context, like: SpaceExpr | None = None) -> P
     return found
 
 
+def range_of(index: Tree) -> Tree:
+    """The key under which a context holds the n of an index that runs from 1 to n."""
+    return Tree("range", "", (index,))
+
+
+def require_sample(space: SpaceExpr | None, index: Tree, context: Context) -> None:
+    size, spaces = context.bindings.get(range_of(index)), context.reading.spaces
+    if size is not None and not (isinstance(space, SampleSpace) and space.size == size):
+        spaces.unify(SampleSpace(spaces.new("Z"), size), space)
+
+
 def _coordinate(tree: Tree, context: Context) -> Basic | None:
     """`z_i`, where z is a sample or i runs from 1 to n."""
     below, base = names.lower(tree), names.rescripted(tree, NOTHING, names.upper(tree))
@@ -76,13 +87,11 @@ def _coordinate(tree: Tree, context: Context) -> Basic | None:
     spellings = [base, names.named(f"\\mathbf{{{base}}}")]
     spellings += [name for name in context.bindings if names.head(name) == base.text and names.upper(name) != NOTHING]
     whole = next((name for name in spellings if name in context.bindings), base)
-    size = context.bindings.get(Tree("size", "", (below,)))
     if below == NOTHING or not names.is_letter(base):
         return None
-    if size is not None:
+    if range_of(below) in context.bindings:
         sample = point(whole, context)
-        spaces = context.reading.spaces
-        spaces.unify(SampleSpace(spaces.of(("coordinate", base), names.letter(base)), size), space_of(sample))
+        require_sample(space_of(sample), below, context)
         return Coordinate(sample, index)
     sample = context.bindings.get(whole)
     if isinstance(sample, Point) and len(sample.space.args) > 1 and (below.kind == "number" or names.is_small(below)):

@@ -169,6 +169,8 @@ class Context:
     is_summand: bool = False
     """Whether a density among the factors may be the weight of a sum."""
     wants_measure: bool = False
+    wants_kernel: bool = False
+    """Whether a kernel is being combined with a law, so that the X of `P_{Y|X}` is not a variable bound further out."""
     like: SpaceExpr | None = None
     """The space to try for a measure that is met for the first time."""
     time: int | None = None
@@ -188,7 +190,7 @@ class Context:
         return value
 
     def number(self, tree: Tree) -> Expr:
-        return as_number((self.but(wants_measure=False) if self.wants_measure else self).value(tree), tree)
+        return as_number(self.but(wants_measure=False, wants_kernel=False).value(tree), tree)
 
     def law(self, tree: Tree, like: SpaceExpr | None = None) -> Law:
         """The tree as a measure, even if it is written as a density."""
@@ -220,7 +222,9 @@ class Context:
             raise Unreadable(f"{shortened(', '.join(map(str, variables)))} is not a list of distinct variables")
         self.reading.now.spelling.update(zip(points, map(str, variables), strict=False))
         bindings = {**self.bindings, **dict(zip(variables, points, strict=False))}
-        yield self.but(bindings=bindings, points=tuple(points), is_anonymous=not variables, is_summand=False)
+        yield self.but(
+            bindings=bindings, points=tuple(points), is_anonymous=not variables, is_summand=False, wants_kernel=False
+        )
         del bound[len(bound) - len(points) :]
 
     def held(self, value: Basic) -> Closure:

@@ -1,5 +1,6 @@
 """Writing a term back as the paper writes it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,6 +22,14 @@ class _PaperWriter(FormulaWriter):
         if isinstance(node, Basic) and node in self._spelling and not (node.is_Add or node.is_Mul):
             return self._spelling[node]
         return super()._print(node, **options)
+
+    def _write_RN(self, node: Any) -> str:
+        if not is_density(node):
+            return super()._write_RN(node)
+        measure = self.operand(node.measure)
+        if re.search(rf"\({re.escape(self._print(node.point))}[|)]", measure):
+            return measure
+        return measure + self.arguments(node.point)
 
     def _write_Expect(self, node: Expect) -> str:
         latex = self._print(node.integrand)

@@ -1,0 +1,154 @@
+"""H(X, Y | Z) and I(X; Y | Z). Beside densities, they are those of the joint density that the formula is about."""
+
+from collections.abc import Sequence
+
+from sympy import Basic, Expr, S
+
+from symgibbs.language.random_variables import Entropy, Information, random_variables
+from symgibbs.papers import names, standard
+from symgibbs.papers.calls import Call, written
+from symgibbs.papers.families import chain_for, independent
+from symgibbs.papers.reading import Closure, Context
+from symgibbs.papers.scope import Declaration, Definition
+from symgibbs.papers.syntax import NOTHING, Tree, gathered
+from symgibbs.papers.tokens import Unreadable, shortened
+
+
+def value_of(call: Call) -> Expr | None:
+    letter, (arguments, context) = standard.unadorned(call.name), call.arguments
+    if letter not in ("H", "I") or not call.has_arguments:
+        return None
+    main, *condition = names.cut(arguments, "\\mid")
+    parts = main.operands if (letter, main.marks) == ("I", [","]) else names.cut(main, ";", "\\wedge", ":")
+    found = [variable_names(part, context) for part in (*parts, *condition)]
+    if len(condition) > 1 or len(parts) != 1 + (letter == "I") or None in found:
+        return None
+    groups = [group for group in found if group] + ([] if condition else [[]])
+    context.reading.now.conventions.add("nats")
+    if ("linked",) in context.reading.facts:
+        return _of_densities(call, groups)
+    *made, given = variables(groups, context)
+    return (Entropy if letter == "H" else Information)(*made, conditioned_on=given)
+
+
+def variable_names(tree: Tree, context: Context) -> list[Tree] | None:
+    """The random variables in `X`, `X, Y`, `(X, Y)` or `XY`; None if anything else stands there."""
+    tree, context = written(Closure(names.unbracketed(tree), context))
+    if tree.kind in ("list", "product", "group") and set(tree.marks) <= {","}:
+        parts = [variable_names(part, context) for part in tree.operands]
+        is_applied = tree.kind == "product" and any(part.kind == "group" for part in tree.parts)
+        return None if None in parts or is_applied else [name for part in parts for name in part or ()]
+    scope = context.reading.scope
+    if isinstance(definition := scope.latest(tree), Definition) and definition.arguments == NOTHING:
+        entries = [scope.latest(name) for name in definition.mentions]
+        if (
+            definition.form != "value"
+            or any(map(scope.may_be_measure, definition.mentions))
+            and not _has_operator(definition)
+        ):
+            return None
+        if definition.body.kind == "group" and not any(isinstance(part, Definition) for part in entries):
+            if (members := variable_names(definition.body, context.but(bindings={}))) is not None:
+                return members
+        if not _has_operator(definition):
+            context.reading.doubt(
+                f"{tree} is read as any random variable, without its definition at {definition.place}"
+            )
+    if not _is_plain_capital(tree) or scope.is_measure(tree):
+        return None
+    indices = {name: written(Closure(name, context)).tree for name in names.script_names(tree)}
+    if any(isinstance(context.bindings.get(name), Basic) for name in (tree, *indices)):
+        raise Unreadable(
+            f"{shortened(str(tree))} depends on a bound variable; a sum of entropies needs numbers as ends"
+        )
+    return [names.replaced(tree, indices)]
+
+
+def _has_operator(definition: Definition) -> bool:
+    """Whether it defines a number, such as a partition function Z, that only shares its letter with a variable."""
+    return any(names.head(part) in ("\\log", "\\exp", "e", "\\sum") for part in definition.body.walk())
+
+
+def _is_plain_capital(tree: Tree) -> bool:
+    is_law = names.letter(tree) in ("P", "Q") and names.unlabelled(tree) is not None
+    return names.is_capital(tree) and not names.is_set_font(tree) and not is_law
+
+
+def _may_be_block(name: Tree) -> bool:
+    """Such as `X^n`, `X_{1:n}` and `X_{<i}`, which contain other variables."""
+    above, below = names.upper(name), names.lower(name)
+    is_plain_index = (
+        below.kind in ("nothing", "number")
+        or names.is_small(below)
+        or not names.is_letter(below)
+        and names.is_name(below)
+    )
+    return (above.kind not in ("nothing", "group") and above.text != "*") or not is_plain_index
+
+
+def variables(groups: Sequence[list[Tree]], context: Context) -> list[tuple[Basic, ...]]:
+    """The random variables of these names. All those of one statement share a joint law."""
+    reading, used = context.reading, [name for group in groups for name in group]
+    reading.learn(*(("random", name) for name in used))
+    everything = sorted(fact[1] for fact in reading.facts if fact[0] == "random")
+    made = dict(zip(everything, random_variables([reading.name(str(name)) for name in everything]), strict=True))
+    for name in used:
+        reading.name(str(name), "random variable")
+        reading.now.spelling[made[name]] = str(name)
+        if _may_be_block(name):
+            reading.doubt(f"{name} is read as one random variable, unrelated to the others")
+    return [tuple(made[name] for name in group) for group in groups]
+
+
+def _of_densities(call: Call, groups: list[list[Tree]]) -> Expr | None:
+    context = call.arguments.context.but(bindings={})
+    everything = list(dict.fromkeys(name for group in groups for name in group))
+    family = _declared_law(everything, context) or _guessed_law(everything, context)
+    if family is None:
+        if any(isinstance(entry, Definition) for entry in context.reading.scope.about(call.name)):
+            return None
+        density = f"p({', '.join(str(names.recased(name, capital=False)) for name in everything)})"
+        raise Unreadable(f"{call} stands beside measures; give its law, as in % symgibbs: probability {density}")
+
+    def entropy(*chosen: list[Tree]) -> Expr:
+        kept = [name for name in everything if any(name in group for group in chosen)]
+        listed = gathered("list", names.with_commas([names.recased(name, capital=family.is_labelled) for name in kept]))
+        labelled = names.rescripted(family.name, listed, names.upper(family.name))
+        law = labelled if family.is_labelled else names.applied(family.name, listed)
+        return standard.entropy(context.law(law), context) if kept else S.Zero
+
+    *parts, given = groups
+    if len(parts) == 1:
+        return entropy(*parts, given) - entropy(given)
+    return entropy(parts[0], given) + entropy(parts[1], given) - entropy(*parts, given) - entropy(given)
+
+
+def _declared_law(variables: list[Tree], context: Context) -> Declaration | None:
+    families: dict[tuple[Tree, bool], list[Declaration]] = {}
+    for entries in context.reading.scope.entries.values():
+        for entry in entries:
+            if isinstance(entry, Declaration) and entry.kind == "probability" and entry.variables:
+                families.setdefault((entry.name, entry.is_labelled), []).append(entry)
+    covering = [
+        family[0]
+        for (_, is_labelled), family in families.items()
+        if chain_for(independent(family), {names.recased(name, capital=is_labelled) for name in variables}, set())
+    ]
+    return _the_one(covering)
+
+
+def _guessed_law(variables: list[Tree], context: Context) -> Declaration | None:
+    small = {names.recased(name, capital=False) for name in variables}
+    uses = [fact[1] for fact in context.reading.facts if fact[0] == "request"]
+    related = [
+        use
+        for use in uses
+        if small & {names.recased(name, capital=False) for name in (*use.variables, *use.conditions)}
+    ]
+    return _the_one(list({(use.name, use.is_labelled): use for use in related}.values()))
+
+
+def _the_one(laws: list[Declaration]) -> Declaration | None:
+    """Among several, the law of the random variables is the one called p or P."""
+    laws = [law for law in laws if law.name.text in ("p", "P")] if len(laws) > 1 else laws
+    return laws[0] if len(laws) == 1 else None
