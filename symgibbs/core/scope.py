@@ -95,14 +95,11 @@ class Scope(NamedTuple):
         key = (term, point, values, self.where.facts - loose)
         ledger = self.ledger
         if key in ledger.cache:
-            result, missing, hints = ledger.cache[key]
+            result, missing = ledger.cache[key]
             ledger.missing += missing
-            ledger.hints += hints
-        else:
-            before = len(ledger.missing), len(ledger.hints)
-            result = read(self._replace(where=Where(self.world, key[-1])))
-            ledger.cache[key] = (
-                result,
-                *(list(dict.fromkeys(new)) for new in (ledger.missing[before[0] :], ledger.hints[before[1] :])),
-            )
+            return result
+        needs, hints = len(ledger.missing), len(ledger.hints)
+        result = read(self._replace(where=Where(self.world, key[-1])))
+        if len(ledger.hints) == hints:  # a derivative off its support is another unknown each time
+            ledger.cache[key] = result, list(dict.fromkeys(ledger.missing[needs:]))
         return result

@@ -4,7 +4,7 @@ A binder among a node's arguments binds its variable in all the arguments before
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any
 
@@ -245,6 +245,7 @@ def with_distinct_binders(node: Node) -> list[Any]:
     return _map_scoped(node, {}, enter, lambda part, rule: _substitute(part, rule, _build), _build)
 
 
+@lru_cache(maxsize=4096)
 def canonical(expression: Basic) -> Basic:
     """The term with each bound variable named after its depth, so that `==` ignores bound names."""
     free_names = {getattr(symbol, "name", None) for symbol in expression.free_symbols}

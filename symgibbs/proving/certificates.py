@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sympy import Basic, Eq, Expr, Ge, Gt, Le, Mul, S, Symbol, Tuple
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symgibbs.core import conditions
@@ -160,7 +161,7 @@ class _Search:
     def _for_identity(self, identity: Identity) -> Iterator[Certificate]:
         """From equations among the hypotheses, or as two inequalities."""
         relations = [r for r in self.relations if isinstance(r, Relational) and not isinstance(r.lhs, MeasureExpr)]
-        if not any(r.rel_op in ("==", "<=", ">=") for r in relations):
+        if not any(r.rel_op in ("==", "<=", ">=") and r.has(Quantity, AppliedUndef) for r in relations):
             return
         frame = Frame(identity, self.deadline)
         equations = {r: v for r in relations if isinstance(r, Eq) and (v := frame.vector(conditions.gap(r)))}

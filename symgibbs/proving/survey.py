@@ -27,6 +27,7 @@ class Survey:
         self.nodes: dict[Basic, None] = {}
         self.stacks: dict[Binders, None] = {}  # the binders around each term, innermost first
         self._seen: set[tuple[Basic, Binders]] = set()
+        self._by_kind: dict[tuple[type, ...], list[Any]] = {}
         for part in parts:
             self._visit(part, ())
 
@@ -53,7 +54,9 @@ class Survey:
                     self.stacks[stack] = None
 
     def all_of(self, *kinds: type) -> list[Any]:
-        return distinct(node for node in self.nodes if isinstance(node, kinds))
+        if kinds not in self._by_kind:
+            self._by_kind[kinds] = distinct(node for node in self.nodes if isinstance(node, kinds))
+        return self._by_kind[kinds]
 
     def integrated(self, term: Expr) -> Iterator[Expr]:
         """The term under each of the statement's stacks of binders that leaves no stray variable in it."""
