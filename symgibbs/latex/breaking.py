@@ -27,7 +27,7 @@ _SIGNS = {
     r"\mapsto",
     r"\to",
 }
-_STYLES = {r"\mathrm", r"\mathcal", r"\mathbb", r"\text", r"\textrm", r"\bar", r"\overline", r"\hat", r"\tilde"}
+_STYLES = {r"\mathrm", r"\mathcal", r"\mathbb", r"\text", r"\textnormal", r"\bar", r"\overline", r"\hat", r"\tilde"}
 _SCRIPT = 0.82
 LINE_COST, DEPTH_COST, PRODUCT_COST = 10, 12, 30
 
@@ -81,7 +81,7 @@ def broken(latex: str, first: float, later: float) -> list[str]:
     costs = _break_costs(texts)
     best: dict[int, tuple[float, int]] = {0: (0, 0)}
     for end in [*costs, len(texts)]:
-        options = []
+        options: list[tuple[float, int]] = []
         for start in reversed(best):
             room, used = first if start == 0 else later - 1.3, ends[end] - ends[start]
             if used > room and options:
@@ -127,4 +127,4 @@ def _fix_split_brackets(texts: list[str], cuts: list[int]) -> None:
                 )
                 for member in pair:
                     side = {r"\lef": "l", r"\rig": "r"}.get(texts[member][:4], "")
-                    texts[member] = re.sub(r"^\\(left|right|middle)", lambda _, new=size + side: new, texts[member])
+                    texts[member] = size + side + re.sub(r"^\\(left|right|middle)", "", texts[member])

@@ -7,7 +7,7 @@ from sympy import Basic, Symbol, Tuple, preorder_traversal
 from sympy.core.function import AppliedUndef
 
 from symgibbs.language.binding import fresh, fresh_point
-from symgibbs.language.generators import DivergenceGenerator
+from symgibbs.language.generators import Conjugate, ConjugateSlope, DivergenceGenerator, FGibbs, FNormaliser, Slope
 from symgibbs.language.measures import Kernel, KernelAt, Measure, ProbabilityMeasure
 from symgibbs.language.notation.formulas import FormulaWriter
 from symgibbs.language.random_variables import RandomVariable
@@ -50,7 +50,9 @@ def cast(subject: Basic, writer: FormulaWriter) -> Iterator[Member]:
     for part in parts:
         if isinstance(part, DivergenceGenerator):
             name = writer.write(part)
-            yield Member(name, r"convex function{s} on $[0, \infty)$ with value $0$ at $1$", (f"generator {name}",))
+            smooth = subject.has(Slope, Conjugate, ConjugateSlope, FGibbs, FNormaliser)
+            shape = "strictly convex, differentiable" if smooth else "convex"
+            yield Member(name, shape + r" function{s} on $[0, \infty)$ with value $0$ at $1$", (f"generator {name}",))
     free = subject.free_symbols
     yield from (_number(part, writer) for part in parts if type(part) is Symbol and part in free)
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from typing import Any
 from zlib import crc32
 
-from sympy import Tuple
+from sympy import Tuple, preorder_traversal
 
 from symgibbs.errors import InvalidInput
+from symgibbs.language.derived import DerivedMeasure, Functional
 from symgibbs.language.notation.abbreviations import AbbreviatingWriter
 from symgibbs.language.notation.names import escaped
 from symgibbs.language.statements import Statement
@@ -39,6 +41,8 @@ def document(
     width = (FRAGMENT_WIDTH if fragment else DOCUMENT_WIDTH) if width is None else width
     if not width >= NARROWEST:
         raise InvalidInput(f"width={width!r} is too narrow; give the width of a line in ems, {NARROWEST} or more")
+    items = list(items)
+    _check_notation(notation or {}, items)
     labels: set[str] = set()
     blocks = [_block(item, labels, proofs, notation, width) for item in items]
     environments = [
@@ -50,7 +54,7 @@ def document(
         head = [f"% Written by symgibbs. It needs \\usepackage{{{PACKAGES}}}.", preamble, *environments]
         return "\n\n".join(["\n".join(filter(None, head)), *blocks]) + "\n"
     head = [r"\documentclass[a4paper]{article}", r"\usepackage[margin=2.5cm]{geometry}", rf"\usepackage{{{PACKAGES}}}"]
-    head += [preamble, *environments, r"\allowdisplaybreaks", r"\emergencystretch=\linewidth", r"\begin{document}"]
+    head += [preamble, *environments, r"\emergencystretch=\linewidth", r"\begin{document}"]
     head += [rf"\title{{{escaped(title)}}}\author{{}}\date{{}}\maketitle"] if title else [r"\null"] * (not blocks)
     return "\n\n".join(["\n".join(filter(None, head)), *blocks, r"\end{document}"]) + "\n"
 
@@ -61,6 +65,25 @@ def statement_latex(statement: Any, *, fragment: bool = True, **options: Any) ->
 
 
 verdict_latex = statement_latex
+
+
+def _check_notation(notation: Mapping[Any, str], items: list[Any]) -> None:
+    """A name that occurs nowhere is a slip, and would otherwise change nothing in silence."""
+    statements = (getattr(item, "statement", item) for item in items) if notation else ()
+    parts = [
+        part for statement in statements if isinstance(statement, Statement) for part in preorder_traversal(statement)
+    ]
+    names = {getattr(part, "name", "") for part in parts} | {type(part).__name__ for part in parts}
+    names |= {notion.__name__ for notion in (*Functional.__subclasses__(), *DerivedMeasure.__subclasses__())}
+    for key, latex in notation.items():
+        if not isinstance(latex, str) or not latex.strip():
+            raise InvalidInput(f"the notation for {key} must be LaTeX as text, such as r'\\pi', but is {latex!r}")
+        if isinstance(key, str) and key not in names:
+            near = get_close_matches(key, sorted(names), 1)
+            remedy = (
+                f"did you mean {near[0]!r}?" if near else "use the name that a measure, function or symbol was given"
+            )
+            raise InvalidInput(f"the notation names {key!r}, which no statement has; {remedy}")
 
 
 def _block(item: Any, labels: set[str], proofs: bool, notation: Mapping[Any, str] | None, width: float) -> str:
@@ -81,6 +104,8 @@ def _written(verdict: Any, medium: Page, proofs: bool = True, notation: Mapping[
     parts = [theorem.stated(verdict)]
     if verdict.status == "refuted":
         parts.append(medium.evidence("Counterexample", instance_lines(verdict.counterexample, theorem.writer, medium)))
+        changes = (repair.change for repair in verdict.repairs[:1] if repair.change is not None)
+        parts += [f"To repair the claim, {change.text(theorem.math, medium.text)}." for change in changes]
     elif proofs and verdict.steps:
         parts.append(proof_text(theorem, verdict.steps, verdict.regularity, verdict.closed_form))
     return "\n\n".join(parts)

@@ -10,7 +10,7 @@ from symgibbs.latex.breaking import broken, width
 ENVIRONMENTS = {"proved": "theorem", "conditional": "theorem", "refuted": "refutedclaim", "undecided": "undecidedclaim"}
 TITLES = {"theorem": "Theorem", "refutedclaim": "Refuted claim", "undecidedclaim": "Undecided claim"}
 _NUMBER, _SIGN, _INDENT = 3.5, 1.4, 2.0
-_LOOSE = r"\emergencystretch=\linewidth"  # a loose line is better than one that runs into the margin
+_LOOSE = r"\allowdisplaybreaks\emergencystretch=\linewidth"  # better a loose line than one that runs into the margin
 
 
 class Row(NamedTuple):
@@ -132,5 +132,5 @@ class Notebook(Page):
 
 def _for_browser(latex: str) -> str:
     """Markdown must not meet `<` before a letter, and MathJax knows neither `\\char` nor `\\allowbreak`."""
-    latex = re.sub(r"\\texttt\{\\char(\d+)\}", lambda m: rf"}}\unicode{{{m[1]}}}\textrm{{", latex)
+    latex = re.sub(r"\\texttt\{\\char(\d+)\}", lambda m: rf"}}\unicode{{{m[1]}}}\textnormal{{", latex)
     return latex.replace(r"\allowbreak{}", "").replace("<", r"\lt ").replace(">", r"\gt ")

@@ -8,6 +8,7 @@ from sympy import Basic, Tuple
 
 from symgibbs.language import divergences
 from symgibbs.language.constructions import ProductMeasure
+from symgibbs.language.generators import Conjugate, ConjugateSlope, FGibbs
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import Posterior
 from symgibbs.language.moments import Covariance, Variance
@@ -22,7 +23,7 @@ from symgibbs.latex.media import Page, Row
 
 _KNOWN_TO_ALL = (divergences.KL, NamedLaw, ProductMeasure, OverVariables)
 _KNOWN_TO_CHECKER = (
-    *_KNOWN_TO_ALL, Variance, Covariance, divergences.FDivergence, divergences.Renyi, divergences.ChiSquared,
+    *_KNOWN_TO_ALL, Conjugate, Variance, Covariance, divergences.FDivergence, divergences.Renyi, divergences.ChiSquared,
     divergences.TotalVariation, divergences.SquaredHellinger, divergences.JensenShannon,
 )  # fmt: skip
 """Notions that need no definition: for a person, and for `symgibbs check paper.tex`."""
@@ -50,6 +51,8 @@ class Theorem:
         missing, regularity = (verdict.missing, verdict.regularity) if verdict is not None else ((), ())
         members = list(cast(statement, self.writer))
         claim = [self._hypotheses(missing), *self._claim(status not in ("refuted", "undecided"))]
+        if statement.has(ConjugateSlope, Conjugate, FGibbs):
+            claim.append(self._prose(r"As usual, $(f^{*})'(s)$ is the $t \geq 0$ that maximises $s t - f(t)$."))
         claim += [self._regularity(regularity), self._caveat(verdict)]
         defining, definitions = self.new_definitions()
         comments = [*(comment for member in members for comment in member.comments), *defining]
@@ -131,12 +134,12 @@ class Theorem:
         known = {definition.name for definition in self._defined}
         comments, shown = [], []
         for definition in (d for d in self.writer.definitions() if d.name not in known):
-            term, name, lhs, rhs, _, is_abbreviation = definition
+            term, is_abbreviation = definition.term, definition.is_abbreviation
             is_first = all(type(other.term) is not type(term) for other in self._defined)
             if is_abbreviation or (is_first and not isinstance(term, _KNOWN_TO_ALL)):
                 shown.append(definition)
             if is_abbreviation or not isinstance(term, _KNOWN_TO_CHECKER):
-                comments.append(f"define {lhs} = {rhs}" if lhs else f"posterior {name} of {rhs}")
+                comments.append(definition.declaration)
             self._defined.append(definition)
         return comments, self._displayed(shown)
 

@@ -1,9 +1,11 @@
 """How terms print: as the Python that builds them, as LaTeX, and as one line of Unicode."""
 
 import re
+from collections.abc import Iterable
 
-from sympy import Basic
+from sympy import Basic, preorder_traversal
 
+from symgibbs.language.measures import Measure
 from symgibbs.language.notation.abbreviations import AbbreviatingWriter
 from symgibbs.language.notation.formulas import FormulaWriter
 from symgibbs.language.notation.unicode import to_unicode
@@ -22,12 +24,15 @@ def plain(term: Basic) -> str:
 def described(term: Basic) -> str:
     """Like `plain`, with short names for Gibbs measures, mixtures and posteriors, and a line that defines each."""
     writer = AbbreviatingWriter(term)
-    return "\n".join([to_unicode(writer.write(term)), *where_lines(writer)])
+    claim = to_unicode(writer.write(term))
+    unnormalised = [part for part in dict.fromkeys(preorder_traversal(term)) if type(part) is Measure]
+    kinds = [f"{to_unicode(writer.write(measure))} is any σ-finite measure" for measure in unnormalised]
+    return "\n".join([claim, *where_lines(writer, kinds)])
 
 
-def where_lines(writer: AbbreviatingWriter) -> list[str]:
+def where_lines(writer: AbbreviatingWriter, first: Iterable[str] = ()) -> list[str]:
     """What the names that the writer has made stand for, for a terminal."""
-    lines = []
+    lines = list(first)
     for definition in writer.definitions(of_notions=False):
         words = re.sub(r"\$(.*?)\$", lambda formula: to_unicode(formula[1]), definition.words)
         meaning = words or f"= {to_unicode(definition.rhs)}"

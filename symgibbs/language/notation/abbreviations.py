@@ -20,7 +20,7 @@ from symgibbs.language.binding import (
 )
 from symgibbs.language.constructions import Marginal, MeanMarginal, Pushforward
 from symgibbs.language.derived import Derived
-from symgibbs.language.generators import FGibbs
+from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.gibbs import Gibbs
 from symgibbs.language.integrals import RN, InfiniteUnless
 from symgibbs.language.measures import Mixture, Named, Posterior, WithDensity
@@ -43,6 +43,8 @@ class Definition(NamedTuple):
     lhs: str = ""
     rhs: str = ""
     words: str = ""
+    declaration: str = ""
+    """What a `% symgibbs:` comment says of it."""
     is_abbreviation: bool = True
     """False for a notion that has a notation of its own, such as a mutual information."""
 
@@ -53,7 +55,7 @@ class AbbreviatingWriter(FormulaWriter):
     def __init__(self, subject: Basic, notation: Mapping[Any, str] | None = None) -> None:
         super().__init__(notation, getattr(subject, "written", ()))
         self.short: dict[Basic, tuple[Name, Basic, list[Symbol]]] = {}
-        self.notions: dict[Basic, Derived] = {}
+        self.notions: dict[Basic, Basic] = {}
         self._keys: dict[tuple[Basic, tuple[Symbol, ...]], Basic] = {}
         self._chosen = {self._key(t, self._parameters(t)): t for t in self.notation if _can_be_named(t)}
         self._letters: set[Name] = set()
@@ -88,7 +90,7 @@ class AbbreviatingWriter(FormulaWriter):
             wanted = letter._replace(base=letter.base.lower() if len(letter.base) == 1 else "p")
             call = self._function(RN(node.measure, node.reference, point), [point], wanted)
             return f"{self.name(call.func)}{self.arguments(node.point)}"
-        if isinstance(node, Derived):
+        if isinstance(node, Derived | FNormaliser):
             self.notions.setdefault(self._key(node, self._parameters(node)), node)
         return super().own(node)
 
@@ -102,7 +104,7 @@ class AbbreviatingWriter(FormulaWriter):
         if isinstance(node, Mixture):
             return not isinstance(node.over.measure, Indices)
         if isinstance(node, _UNWIELDY):
-            return type(node) not in self.notation
+            return self.notation.keys().isdisjoint((type(node), type(node).__name__))
         if isinstance(node, Named) or not (self.short or self._chosen):
             return False
         key = self._key(node, self._parameters(node))
@@ -158,8 +160,8 @@ class AbbreviatingWriter(FormulaWriter):
         *generator, cost, over, scale = measure.args
         with self.binding(Tuple(*self._parameters(measure)), DOT):
             function, reference = self.function_of(cost, [over.variable]), self._print(over.measure)
-        function = self.name(cost.func) if isinstance(cost, AppliedUndef) else re.sub(r"\([^()]*\)$", "", function)
-        parts = [*(self.function_of(f, []) for f in generator), str(function), reference, self.script(scale)]
+        function = str(self.name(cost.func)) if isinstance(cost, AppliedUndef) else re.sub(r"\([^()]*\)$", "", function)
+        parts = [*(self.function_of(f, []) for f in generator), function, reference, self.script(scale)]
         return f"({','.join(parts)})"
 
     def places(self, body: Basic) -> list[Basic]:
@@ -217,7 +219,9 @@ class AbbreviatingWriter(FormulaWriter):
     def _used_by(self, definition: Definition) -> list[Basic]:
         term = definition.term
         inside = [*term.args, *([_meaning(term)] if isinstance(term, Derived | FGibbs) else [])]
-        nodes = [n for part in inside for n in preorder_traversal(part) if isinstance(n, Derived | MeasureExpr)]
+        nodes = [
+            n for part in inside for n in preorder_traversal(part) if isinstance(n, Derived | FNormaliser | MeasureExpr)
+        ]
         functions = [key for key, (name, body, _) in self.short.items() if isinstance(body, Tuple)]
         keys = [self._key(node, self._parameters(node)) for node in nodes if node != term]
         mentioned = [key for key in functions if str(self.short[key][0]) in definition.lhs + definition.name]
@@ -237,31 +241,45 @@ class AbbreviatingWriter(FormulaWriter):
             if isinstance(term, Tuple):
                 call = f"{self.short[key][0]}({self.listed(points.values())})"
                 body = self._write_RN(term[0]) if isinstance(term[0], RN) else self._print(term[0])
-                return Definition(term[0], call, call, body)
+                return Definition(term[0], call, call, body, declaration=f"define {call} = {body}")
             return self._defined(term)._replace(is_abbreviation=key in self.short)
 
     def _defined(self, term: Any) -> Definition:
         name, meaning = self._print(term), _meaning(term)
-        words = ""
-        if isinstance(term, Gibbs):
-            words = f"is the ${self._recipe(term)}$-Gibbs probability measure"
-        elif isinstance(term, FGibbs):
-            words = f"is the ${self._recipe(term)}$-regularised optimiser, whose normaliser gives it mass 1"
-        elif isinstance(getattr(term, "definition", None), InfiniteUnless):
-            words = rf"is $+\infty$ unless ${self._print(term.definition.condition)}$"
+        if isinstance(meaning, Posterior):
+            return self._posterior(term, name, meaning)
+        words = declaration = lhs = rhs = ""
         if isinstance(meaning, WithDensity):
             density, (point, reference) = with_distinct_binders(meaning)
             with self.binding(point):
-                return Definition(term, name, self._print(RN(term, reference, point)), self._print(density), words)
-        if isinstance(meaning, Posterior):
-            kernel, (point, prior), seen = with_distinct_binders(meaning)
-            with self.binding(point):
-                x, y, law = self._print(point), self._print(seen), self._print(kernel)
-                model = f"{law}, {self.operand(prior)}{self.arguments(point)}"
-            words = rf"is the law of ${x}$ given ${y}$, when ${x} \sim {self._print(prior)}$ and ${y} \sim {law}$"
-            return Definition(term, name, "", model, words)
-        in_full = super().own(meaning) if isinstance(meaning, MeasureExpr) else self._print(meaning)
-        return Definition(term, name, name, in_full, words)
+                lhs, rhs = self._print(RN(term, reference, point)), self._print(density)
+        elif not isinstance(term, FNormaliser):
+            lhs, rhs = name, super().own(meaning) if isinstance(meaning, MeasureExpr) else self._print(meaning)
+        if isinstance(term, Gibbs):
+            words = f"is the ${self._recipe(term)}$-Gibbs probability measure"
+        elif isinstance(term, FGibbs):
+            words = f"is the ${self._recipe(term)}$-regularised optimiser"
+            declaration = f"optimiser {name} of {self._problem(term)}"
+        elif isinstance(term, FNormaliser):
+            words = f"is the constant that gives the ${self._recipe(term)}$-regularised optimiser mass 1"
+            declaration = f"normaliser {name} of {self._problem(term)}"
+        elif isinstance(getattr(term, "definition", None), InfiniteUnless):
+            words = rf"is $+\infty$ unless ${self._print(term.definition.condition)}$"
+        return Definition(term, name, lhs, rhs, words, declaration or f"define {lhs} = {rhs}")
+
+    def _posterior(self, term: Basic, name: str, posterior: Posterior) -> Definition:
+        kernel, (point, prior), seen = with_distinct_binders(posterior)
+        with self.binding(point):
+            x, y, law = self._print(point), self._print(seen), self._print(kernel)
+            declaration = f"posterior {name} of {law}, {self.operand(prior)}{self.arguments(point)}"
+        words = rf"is the law of ${x}$ given ${y}$, when ${x} \sim {self._print(prior)}$ and ${y} \sim {law}$"
+        return Definition(term, name, words=words, declaration=declaration)
+
+    def _problem(self, term: Any) -> str:
+        generator, cost, (point, reference), scale = with_distinct_binders(term)
+        with self.binding(point):
+            over = f"{self.operand(reference)}{self.arguments(point)}"
+            return f"{self.function_of(generator, [])}, {self._print(cost)}, {over}, {self._print(scale)}"
 
 
 def _meaning(term: Any) -> Basic:

@@ -63,7 +63,9 @@ class FormulaWriter(AlgebraWriter):
         return method_for(self, "_write_", node)(node)
 
     def template(self, node: Any) -> str:
-        return self.notation.get(type(node)) or getattr(node, "notation", "")
+        own = getattr(node, "notation", "")
+        chosen = self.notation.get(type(node)) or self.notation.get(type(node).__name__)
+        return chosen if chosen and hasattr(node, "named_arguments") else own
 
     def _write_Basic(self, node: Any) -> str:
         name = rf"\operatorname{{{escaped(type(node).__name__)}}}"
@@ -386,4 +388,5 @@ def _tells_apart(places: list[Basic], variables: list[Basic]) -> bool:
 
 
 def _is_compound(latex: str) -> bool:
-    return not {"+", "-", r"\,", r"\int", r"\sum", r"\otimes", r"\times", r"\cdot"}.isdisjoint(outermost(latex))
+    """Operators and products are written with spaces, and names without."""
+    return not {" ", "+", "-", r"\,", r"\int", r"\sum"}.isdisjoint(outermost(latex))

@@ -27,7 +27,7 @@ _IN_TEXT = {
     "“": "``",
     "”": "''",
     "…": r"\dots{}",
-    "§": r"\S{}",
+    "§": r"\(\S\)",
     "ß": r"\ss{}",
 }
 _IN_TEXT |= {"ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}", "œ": r"\oe{}", "ı": r"\i{}"}
@@ -53,7 +53,7 @@ def _escaped_character(character: str) -> str:
         return rf"\({_IN_MATH.get(character) or _word(_LETTERS[character])}\)"
     if character.isascii() and character.isprintable():
         return character
-    base, *marks = unicodedata.normalize("NFKD", character)
+    base, *marks = list(unicodedata.normalize("NFKD", character))
     if (base.isascii() and base.isprintable()) or base in _LETTERS:
         text = _escaped_character(base)
         script = {"<sub>": "textsubscript", "<super>": "textsuperscript"}.get(_decomposition_kind(character))
@@ -89,7 +89,8 @@ class Name(NamedTuple):
 
 def groups(latex: str) -> list[str]:
     """The tokens of a formula, with each outermost pair of braces as one."""
-    items, depth = [], 0
+    items: list[str] = []
+    depth = 0
     for token in TOKEN.findall(latex):
         if depth > 0:
             items[-1] += token
@@ -121,13 +122,14 @@ def math_name(name: str) -> Name:
     """`P_1`, `P1`, `theta'`, `π_ref` and `P_{Y|X}` as a mathematician writes them."""
     latex = "".join(f" {_word(_LETTERS[c])} " if c in _LETTERS else c for c in name)
     if not _is_mathematics(latex) or (" " in name.strip() and "\\" not in name):
-        return Name(rf"\textrm{{{escaped(name)}}}")
+        return Name(rf"\textnormal{{{escaped(name)}}}")
     latex = re.sub(r"^(\s*\\?[A-Za-z]+)\s*(\d+)(?=$|['_^])", r"\1_\2", latex)
     latex = re.sub(
         rf"\\(?:{_FONTS})\{{[A-Za-z]*\}}|\\[A-Za-z]+|([A-Za-z]+)", lambda m: _word(m[1]) if m[1] else m[0], latex
     )
     parsed = parse_name(latex)
-    return Name(*(re.sub(r"\s+(?![A-Za-z])", "", part).strip() for part in parsed[:3]), parsed.primes)
+    base, lower, upper = (re.sub(r"\s+(?![A-Za-z])", "", part).strip() for part in parsed[:3])
+    return Name(base, lower, upper, parsed.primes)
 
 
 def _word(word: str) -> str:

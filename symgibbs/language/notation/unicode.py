@@ -9,6 +9,7 @@ _LOWERED = dict(zip("0123456789ijkn", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖ�
 _RAISED = dict(zip("0123456789n()*", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ⁽⁾*", strict=True))
 _MARKS = {"bar": "\u0304", "overline": "\u0305", "hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303"}
 _MARKS |= {"widetilde": "\u0303", "dot": "\u0307", "underline": "\u0332", "check": "\u030c", "vec": "\u20d7"}
+_PRIVATE_USE = 0xE000
 _FONTS = {"mathrm", "operatorname", "mathcal", "mathbf", "mathsf", "mathit", "boldsymbol", "text"}
 _SYMBOLS = {",": " ", ";": " ", " ": " ", "!": "", "quad": " ", "|": "‖", "sum": "Σ", "mid": "|", "prime": "'"}
 _SYMBOLS |= {
@@ -24,7 +25,9 @@ _SYMBOLS |= {
 
 
 def to_unicode(latex: str) -> str:
-    return re.sub(" +", " ", _converted(latex.replace(r"\left.", "").replace(r"\operatorname*", r"\mathrm"))).strip()
+    return re.sub(
+        r" +(?=[ )])", "", _converted(latex.replace(r"\left.", "").replace(r"\operatorname*", r"\mathrm"))
+    ).strip()
 
 
 def _converted(latex: str) -> str:
@@ -51,7 +54,7 @@ def _converted(latex: str) -> str:
         elif command in _MARKS:
             inside = argument()
             text += inside[:1] + _MARKS[command] + inside[1:] if " " not in inside else f"{command}({inside})"
-        elif command in ("mathbb", "textrm") and items:
+        elif command in ("mathbb", "textnormal") and items:
             text += _symbol(item + items.pop())
         elif command not in _FONTS:
             text += item if command is None else _SYMBOLS[command] if command in _SYMBOLS else _symbol(item)
@@ -76,5 +79,7 @@ def _script(sign: str, text: str) -> str:
 def _symbol(latex: str) -> str:
     from pylatexenc.latex2text import LatexNodes2Text
 
-    latex = re.sub(r"\\texttt\{\\char(\d+)\}", lambda m: rf"\verb|{chr(int(m[1]))}|", latex)
-    return LatexNodes2Text().latex_to_text(latex) or latex.lstrip("\\")
+    latex = latex.replace(r"\textnormal", "")
+    hidden = re.sub(r"\\texttt\{\\char(\d+)\}", lambda m: chr(_PRIVATE_USE + int(m[1])), latex)
+    text = LatexNodes2Text().latex_to_text(hidden) or latex.lstrip("\\")
+    return text.translate({_PRIVATE_USE + code: code for code in range(128)})

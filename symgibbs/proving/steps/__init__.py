@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
+
+from sympy.polys.polyerrors import BasePolynomialError
 
 from symgibbs.core.certificate import Summand
-from symgibbs.errors import InvalidInput
+from symgibbs.core.check import check
+from symgibbs.errors import InvalidInput, SymgibbsError
 from symgibbs.language.statements import Identity, Optimum, Statement
 from symgibbs.proving.steps.identities import prove_identity
 from symgibbs.proving.steps.inequalities import in_one_line, prove_by_certificate, prove_optimum
@@ -26,9 +30,7 @@ def _proof(statement: Statement, certificate: tuple[Summand, ...]) -> Proof:
         if isinstance(statement, Identity) and not certificate:
             return prove_identity(statement)
         return prove_by_certificate(statement, certificate)
-    except Unchecked:
-        pass
-    try:
+    except (Unchecked, SymgibbsError, BasePolynomialError, NotImplementedError, RecursionError):
+        if not check(statement, certificate, deadline=inf).holds:
+            raise InvalidInput(f"{statement.name or statement} is not proved, so it has no steps") from None
         return in_one_line(statement, certificate)
-    except Unchecked:
-        raise InvalidInput(f"{statement.name or statement} is not proved, so it has no steps; see verify()") from None

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from sympy import Add, Derivative, Dummy, Expr, Mul, S, Subs, Symbol, Tuple, exp, log
+from sympy import Add, Derivative, Dummy, Eq, Expr, Mul, S, Subs, Symbol, Tuple, exp, log
 
 from symgibbs.language.binding import Over, substitute
 from symgibbs.language.derived import Functional
 from symgibbs.language.divergences import KL
 from symgibbs.language.integrals import RN, Expect, InfiniteUnless
-from symgibbs.language.measures import IID, Joint, Mixture, Posterior, WithDensity
+from symgibbs.language.measures import IID, Joint, Measure, Mixture, Posterior, WithDensity
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Quantity, Scaled
 from symgibbs.proving.steps.integrals import (
     BAYES,
@@ -44,6 +44,19 @@ def normaliser(node: Expr, setting: Setting) -> Rewritten | None:
 def _unfolded(node: Functional) -> Rewritten:
     value = node.definition
     return value.value if isinstance(value, InfiniteUnless) else value, [definition_of(node)]
+
+
+def hypothesis(node: Expr, setting: Setting) -> Rewritten | None:
+    """An equation among the hypotheses gives the value of a term or of a measure."""
+    for equation in (h for h in setting.given if isinstance(h, Eq)):
+        for old, new in (equation.args, equation.args[::-1]):
+            if isinstance(old, Quantity) and setting.same(node, old) and not new.has(old):
+                return new, [("the hypothesis ", equation)]
+            if isinstance(old, Measure) and isinstance(node, Quantity) and node.has(old) and not new.has(old):
+                return substitute(node, {old: new}), [("the hypothesis ", equation)]
+            if isinstance(old, Quantity | Measure):
+                break
+    return None
 
 
 def split_logarithm(argument: Expr) -> Expr:
@@ -95,7 +108,9 @@ def _built_on(measure: MeasureExpr) -> MeasureExpr | None:
 
 
 def bayes(node: Expr, setting: Setting) -> Rewritten | None:
-    for measure, prior, power in ((*node.args[:2], 1), (*node.args[1::-1], -1)) if isinstance(node, RN) else ():
+    if not isinstance(node, RN):
+        return None
+    for measure, prior, power in ((node.measure, node.reference, 1), (node.reference, node.measure, -1)):
         posterior = primitive(measure)
         if isinstance(posterior, Posterior) and setting.same(posterior.over.measure, prior):
             kernel = at(posterior.kernel, posterior.over.variable, node.point)
@@ -108,8 +123,8 @@ def product_density(node: Expr, setting: Setting) -> Rewritten | None:
         return None
     first, second, point = _disintegrated(node.measure), _disintegrated(node.reference), node.point
     if isinstance(first, Joint) and isinstance(second, Joint) and isinstance(point, Tuple):
-        kernels = (at(joint.kernel, joint.over.variable, point[0]) for joint in (first, second))
-        product = RN(first.over.measure, second.over.measure, point[0]) * RN(*kernels, point[1])
+        above, below = (at(joint.kernel, joint.over.variable, point[0]) for joint in (first, second))
+        product = RN(first.over.measure, second.over.measure, point[0]) * RN(above, below, point[1])
         return product, [("the factorisation of the derivative of a joint law",)]
     if isinstance(first, IID) and isinstance(second, IID):
         product = product_over(point, first.size, lambda draw: RN(first.measure, second.measure, draw), node)

@@ -5,13 +5,14 @@ from itertools import groupby
 
 from sympy import Basic, Derivative, Eq, Expr
 
+from symgibbs.language.concrete import Channel, Finite
 from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser
 from symgibbs.language.integrals import RN
-from symgibbs.language.measures import Measure
+from symgibbs.language.measures import Measure, Named
 from symgibbs.language.notation import formula
 from symgibbs.language.random_variables import ShannonQuantity
 from symgibbs.language.terms import MeasureExpr, MeasureSum
-from symgibbs.proving.steps.linear import brief, map_terms, terms_of
+from symgibbs.proving.steps.linear import brief, terms_of, with_terms
 from symgibbs.proving.steps.optimisers import FIRST_ORDER
 from symgibbs.proving.steps.proof import Step, Words, joined
 from symgibbs.proving.steps.rewriting import Rewriter
@@ -91,7 +92,7 @@ class Equation:
             else:
                 rule, changes = None, {part: self.rewriter.resolved(part) for part in pending}
                 grounds = [(line,) for part in pending for line in self._chains[part]]
-            current = self.rewriter.tidy(map_terms(current, lambda part, new=changes: new.get(part, part)))[0]
+            current = self.rewriter.tidy(with_terms(current, changes))[0]
             yield rule, current, grounds
 
     def _cited(self, *sides: Expr) -> list[int]:
@@ -118,4 +119,6 @@ def coarse_grounds(left_over: Basic, given: tuple[Basic, ...]) -> list[Words]:
     grounds += [("differentiation under the integral sign",)] * left_over.has(Derivative)
     if len(sums) == 1 and all(m in sums[0].args or m in sums for m in left_over.atoms(Measure, MeasureSum)):
         return [*grounds, ("cancellation, once every term is written as an integral against ", sums[0])]
+    if left_over.has(Finite, Channel) and not left_over.has(Named):
+        return [*grounds, ("writing out the finite sums",)]
     return [*grounds, DENSITIES if left_over.has(MeasureExpr) else ("algebra",)]

@@ -4,10 +4,12 @@ from sympy import Add, Basic, Eq, Expr, GreaterThan, Lambda, Max, Min, Mul, S, S
 
 from symgibbs.core import shannon
 from symgibbs.core.certificate import Boundary, Fact, Lemma, Summand
+from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import Expect
 from symgibbs.language.notation import formula
 from symgibbs.language.statements import Identity, Inequality, Optimum, Statement
 from symgibbs.proving.steps.equations import JOINT_ENTROPIES, Equation, coarse_grounds, in_joint_entropies
+from symgibbs.proving.steps.integrals import definition_of
 from symgibbs.proving.steps.linear import map_terms
 from symgibbs.proving.steps.proof import Proof, Step, Words, joined, renumbered, shifted
 from symgibbs.proving.steps.rewriting import Rewriter
@@ -53,7 +55,7 @@ def in_one_line(statement: Statement, certificate: Certificate) -> Proof:
     claim = statement.inequality if isinstance(statement, Optimum) else statement
     reasons = [words for summand in certificate for words in _reasons(summand.term)]
     grounds = joined([*reasons, *coarse_grounds(Tuple(claim.lhs, claim.rhs), claim.given)])
-    return Proof((Setting(statement.given).checked(claim, grounds, certificate),))
+    return Proof((Step(claim, grounds, certificate),))
 
 
 def shown(term: Basic) -> Expr:
@@ -75,7 +77,8 @@ def _reasons(term: Basic) -> list[Words]:
             if function is None or len(function.variables) > 1
             else (term.reason, " (for ", function, ")")
         ]
-    return [words for part in term.args if part.has(Fact) for words in _reasons(part)] or [PLAIN]
+    plain = ("the sign of the integrand",) if isinstance(term, Expect) else PLAIN
+    return [words for part in term.args if part.has(Fact) for words in _reasons(part)] or [plain]
 
 
 def _reach(lemma: Lemma, statement: Inequality, first: int, last: int) -> Words:
@@ -91,6 +94,7 @@ class _Argument:
     def __init__(self, statement: Identity | Inequality, certificate: Certificate) -> None:
         self.statement, self.certificate = statement.but(name="", source=""), certificate
         self._positive = [h.gts - h.lts for h in statement.given if isinstance(h, StrictGreaterThan | StrictLessThan)]
+        self._gaps = [h.gts - h.lts for h in statement.given if hasattr(h, "gts")]
         self.summands = [
             s._replace(weight=self._oriented(s.weight)) for s in certificate if not isinstance(s.term, Lemma)
         ]
@@ -122,7 +126,7 @@ class _Argument:
         if gap != total:
             self.lines.append(self.setting.checked(self.setting.equation(gap, total), JOINT_ENTROPIES))
         reasons = [words for summand in self.summands for words in self._grounds(summand.term)]
-        return [*[(len(self.lines),)] * (gap != total), *reasons]
+        return [*((line,) for line in self.lemmas.values()), *[(len(self.lines),)] * (gap != total), *reasons]
 
     def _show_lemmas(self) -> None:
         for lemma in (summand.term for summand in self.certificate if isinstance(summand.term, Lemma)):
@@ -181,6 +185,9 @@ class _Argument:
         if formula(gap) == formula(total):
             return []
         offset = len(self.lines)
+        if isinstance(gap, Functional) and self.setting.same(gap.definition, total):
+            self.lines.append(self.setting.checked(self.setting.equation(gap, total), definition_of(gap)))
+            return [(offset + 1,)]
         try:
             equation = Equation(gap, total, self.setting).written_out(conclude=True)
             lines, end = equation.lines, equation.ends[-1]
@@ -195,6 +202,8 @@ class _Argument:
         summands = [summand for summand in self.summands if not summand.vanishes]
         if not summands or not all(self._is_positive(summand.weight) for summand in summands):
             return ()
+        if len(summands) == 1 and self.lemmas and not getattr(summands[0].term, "zero_only_if", None):
+            return ()  # the term is the gap again
         conditions = {
             frozenset(words[0].args) if len(words) == 1 and isinstance(words[0], Eq) else words: words
             for words in map(self._vanishing, summands)
@@ -226,6 +235,6 @@ class _Argument:
         """1/(b − a) in place of −1/(a − b), where a < b is given."""
         for factor in Mul.make_args(weight):
             base, power = factor.as_base_exp()
-            if base.is_Add and power.is_Integer and -base in self._positive:
+            if base.is_Add and power.is_Integer and -base in self._gaps:
                 weight = weight / factor * (-1) ** power * (-base) ** power
         return weight

@@ -3,7 +3,7 @@
 Nothing here is trusted. Each line that comes of it is put to the core.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from sympy import Add, Basic, Derivative, Expr, Function, Mul, Pow, S, Subs, Sum, Tuple, cancel, exp, factor, log
 from sympy.core.function import AppliedUndef
@@ -62,6 +62,10 @@ def map_terms(expression: Expr, change: Callable[[Expr], Expr]) -> Expr:
     if expression.is_Add or expression.is_Mul or (expression.is_Pow and expression.exp.is_Integer):
         return expression.func(*(map_terms(part, change) for part in expression.args))
     return change(expression)
+
+
+def with_terms(expression: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    return map_terms(expression, lambda term: values.get(term, term))
 
 
 def map_inside(node: Expr, change: Callable[[Expr], Expr]) -> Expr:

@@ -79,9 +79,9 @@ class Proof(Sequence[Step]):
 
     def continues(self, index: int) -> bool:
         """Whether a line starts where the one before it ends."""
-        line, previous = self.lines[index], self.lines[index - 1]
-        cites = any(isinstance(word, int) for word in line.grounds) and line.statement.relation != "="
-        return index > 0 and line.statement.lhs == previous.statement.rhs and not cites
+        line, previous = self.lines[index], self.lines[index - 1].statement
+        concludes = any(isinstance(word, int) for word in line.grounds) and line.statement.relation != "="
+        return index > 0 and previous.relation == "=" and line.statement.lhs == previous.rhs and not concludes
 
     @property
     def regularity(self) -> tuple[Basic, ...]:

@@ -120,7 +120,7 @@ class Rewriter:
 
     def _rules(self, residual: Expr) -> Iterator[tuple[object, Rule]]:
         """The rules in the order in which they are tried, each with what tells it from the others."""
-        yield densities.definition, densities.definition
+        yield from ((rule, rule) for rule in (densities.hypothesis, densities.definition))
         if not self.pointwise:
             yield from ((rule, rule) for rule in _INTEGRAL_RULES)
             return
