@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sympy import Basic
 
-from symgibbs import Measure, catalogue
-from symgibbs.language.notation import described, plain
+from symgibbs import catalogue
+from symgibbs.language.notation import described
 
 NOTE = "<!-- Written by docs/generate.py. Change that script or identities/, and run it. -->"
 
@@ -41,7 +41,7 @@ ERRATA = """\
 What is false as printed in a transcription of S. M. Perlaza's talk "Variations of the Expectation due to Changes in the
 Measure" (2025). The papers that the talk cites may well be right: they were not checked. symgibbs found each
 counterexample below, and verified each correction. `symgibbs show NAME` gives the proofs. A measure has mass 1
-unless it is said to have any.
+unless it is called σ-finite.
 """
 
 # A heading, what is wrong, the false statements, and their corrections.
@@ -156,8 +156,6 @@ def evidence(name, role):
     statement = catalogue[name]
     verdict = statement.verify()
     claim = described(statement) if isinstance(statement, Basic) else statement
-    of_any_mass = sorted(plain(atom) for atom in getattr(statement, "free", ()) if type(atom) is Measure)
-    claim = f"{claim}" + "".join(f"\n{measure} may have any mass" for measure in of_any_mass)
     example = "" if verdict.counterexample is None else f"\n\n{verdict.counterexample}"
     return f"`{name}` {role} ({verdict.status}):\n\n```text\n{claim}{example}\n```"
 

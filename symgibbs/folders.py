@@ -25,7 +25,7 @@ def is_paper(path: Path) -> bool:
 
 
 def outermost_papers(papers: Iterable[Path]) -> list[Path]:
-    """Each paper once, without the files that another inputs. Of files that input each other, one stays."""
+    """Each paper once, without the files that another inputs."""
     unique = {path.resolve(): path for path in papers}
     if len(unique) > 1:
         from symgibbs.papers import is_document, paper_inputs

@@ -101,11 +101,13 @@ def _remark(status: str, expected: str) -> str:
 
 
 def _details(verdict: Any) -> dict[str, Any]:
+    repairs = verdict.repairs if verdict.status != verdict.statement.expect else ()  # they take time to find
     return {
         "reason": str(verdict.reason or ""),
         "missing": [str(hypothesis) for hypothesis in verdict.missing],
         "regularity": [str(condition) for condition in verdict.regularity],
         "counterexample": None if verdict.counterexample is None else str(verdict.counterexample),
+        "repairs": [{"statement": str(repair), "change": str(repair.change)} for repair in repairs],
     }
 
 

@@ -55,7 +55,7 @@ class Plan:
 
         named = {*self.arguments.formula, *map(Path, self.arguments.targets)}
         problems = [
-            f"{source}: no formula could be checked"
+            f"{source if isinstance(source, Path) else '--formula'}: no formula could be checked"
             for source, positions in self.papers.items()
             if is_unchecked(results[positions]) and (source in named or is_unchecked(results))
         ]

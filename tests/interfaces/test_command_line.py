@@ -55,6 +55,12 @@ def test_json_is_not_corrupted_by_prints(symgibbs, write):
     assert "P" in refuted["counterexample"]
 
 
+def test_json_offers_repairs(symgibbs, write):
+    write("a.py", "s = Identity(Variation(h(y), y, P, Q), Expect(h(y), (y, P)) + Expect(h(y), (y, Q)))")
+    [result] = json.loads(symgibbs("check a.py --json").out)["results"]
+    assert "sign" in result["repairs"][0]["change"]
+
+
 def test_each_statement_is_checked_once(symgibbs, write):
     write("a.py", f"{TRUE}\n{KNOWN_FALSE}")
     assert verdicts(symgibbs("check a.py::known --json . ./a.py")) == [("known", "refuted"), ("same", "proved")]
