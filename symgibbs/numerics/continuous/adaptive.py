@@ -33,10 +33,12 @@ class Panel:
 class Total:
     """A sum of panels. `size` is the sum of their absolute values, to which errors are relative."""
 
-    def __init__(self, bits: int, tick: Callable[[], None]) -> None:
-        self.bits, self.tick = bits, tick
+    def __init__(self, bits: int, tick: Callable[[], None], patience: int | None = None) -> None:
+        """After `patience` panels any finite bound will do."""
+        self.bits, self.tick, self.patience = bits, tick, patience
         self.value, self.size = arb(0), arb(0)
         self.infinities: set[int] = set()
+        self.is_hasty = False
         self.done: list[Panel] = []
 
     def add(self, value: Any) -> None:
@@ -52,9 +54,10 @@ class Total:
         heap = list(panels)
         heapify(heap)
         fraction = arb(2) ** -self.bits
-        for _ in range(MAX_PANELS):
+        for count in range(MAX_PANELS):
             tolerance = (self.size * fraction).mid()
-            if not heap or heap[0].bound <= tolerance or (self.infinities and heap[0].bound.is_finite()):
+            self.is_hasty = bool(self.infinities) or count > (self.patience or MAX_PANELS)
+            if not heap or heap[0].bound <= tolerance or (self.is_hasty and heap[0].bound.is_finite()):
                 self.value += arb(0, sum(panel.bound for panel in heap))
                 return
             self.tick()
@@ -73,4 +76,4 @@ class Total:
 
     @property
     def is_accurate(self) -> bool:
-        return bool(self.infinities) or self.value.rad() <= self.size * arb(2) ** (10 - self.bits)
+        return bool(self.infinities) or self.is_hasty or self.value.rad() <= self.size * arb(2) ** (10 - self.bits)

@@ -9,9 +9,9 @@ from sympy import Expr
 
 from symgibbs.errors import PrecisionNotReached
 from symgibbs.numerics.arithmetic import Number, Uncertain, Unsupported
+from symgibbs.numerics.continuous.definite import GUARD_BITS, NeedsEstimate, Quadrature
 from symgibbs.numerics.continuous.formulas import Formula
 from symgibbs.numerics.continuous.functions import as_number
-from symgibbs.numerics.continuous.integrals import GUARD_BITS, Integrator, NeedsEstimate
 from symgibbs.numerics.continuous.progress import Progress
 from symgibbs.numerics.continuous.reader import Bindings, Reader
 
@@ -30,7 +30,7 @@ class _WithClosedForms(Reader):
     def quantity(self, node: Any, bindings: Bindings) -> Formula:
         if self._is_inside or node.free:
             return super().quantity(node, bindings)
-        estimates, self._is_inside, self.integrator.estimates = self.integrator.estimates, True, False
+        estimates, self._is_inside, self.quadrature.estimates = self.quadrature.estimates, True, False
         try:
             value = super().quantity(node, bindings)
             may_be_zero = not value.is_special and value.rational is None and value.value().contains(0)
@@ -40,10 +40,10 @@ class _WithClosedForms(Reader):
                 return closed
             if not (estimates and isinstance(error, NeedsEstimate)):
                 raise
-            self.integrator.estimates = True
+            self.quadrature.estimates = True
             return super().quantity(node, bindings)
         finally:
-            self._is_inside, self.integrator.estimates = False, estimates
+            self._is_inside, self.quadrature.estimates = False, estimates
 
     def _closed_form(self, node: Any) -> Formula | None:
         from symgibbs.numerics.closed_forms import conditional_closed_form
@@ -58,7 +58,7 @@ class _WithClosedForms(Reader):
 @contextmanager
 def reading(bits: int, closed_forms: bool = True, estimates: bool = True) -> Iterator[Reader]:
     with ctx.workprec(bits + GUARD_BITS), Progress() as progress:
-        yield (_WithClosedForms if closed_forms else Reader)(Integrator(bits, closed_forms, estimates, progress))
+        yield (_WithClosedForms if closed_forms else Reader)(Quadrature(bits, estimates, progress), closed_forms)
 
 
 def enclose(expression: Expr, bits: int, **options: bool) -> Enclosure:
@@ -75,4 +75,4 @@ def enclose_all(expressions: Iterable[Expr], bits: int, **options: bool) -> list
         values = [as_number(reader.number(expression, {})) for expression in expressions]
     if any(isinstance(value, arb) and not value.is_finite() for value in values):
         raise Uncertain("a value is lost in rounding")
-    return [Enclosure(value, reader.integrator.is_bound) for value in values]
+    return [Enclosure(value, reader.quadrature.is_bound) for value in values]

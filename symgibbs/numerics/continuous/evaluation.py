@@ -1,7 +1,8 @@
 """A formula in one variable, evaluated at many nodes at once, on an interval, on a complex box, or as a series."""
 
+from dataclasses import dataclass
 from operator import add, mul
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import acb, arb, arb_poly, arb_series, ctx
 
@@ -12,7 +13,8 @@ from symgibbs.numerics.continuous.formulas import Atom, Formula, Monomial, total
 NAN = arb.nan()
 
 
-class Plan(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Plan:
     """A formula as a polynomial plus other terms, with its constants worked out."""
 
     coefficients: list[Any]
@@ -34,7 +36,7 @@ def plan(f: Formula) -> Plan:
             if not inside or (len(inside) == 1 and inside[0][0].kind == "variable" and inside[0][1] > 0):
                 by_degree.setdefault(inside[0][1] if inside else 0, []).append(weight)
             else:
-                terms.append((_constant(weight), inside))
+                terms.append((None if weight.rational == 1 else _constant(weight), inside))
         powers = [_constant(total(by_degree.get(k, ()))) for k in range(max(by_degree, default=-1) + 1)]
         found = f.memo[ctx.prec] = Plan(powers, arb_poly(powers), terms)
     return found
@@ -48,7 +50,7 @@ class Evaluation:
         self.known: dict[Atom, Any] = {}
 
     def __call__(self, f: Formula) -> Any:
-        parts = plan(f)
+        parts = f.memo.get(ctx.prec) or plan(f)
         result = self.polynomial(parts) if parts.coefficients or not parts.terms else None
         for weight, monomial in parts.terms:
             value = None
@@ -59,7 +61,7 @@ class Evaluation:
                 if n != 1:
                     known = self.power(known, n)
                 value = known if value is None else value * known
-            if weight != 1:
+            if weight is not None:
                 value = value * weight
             result = value if result is None else result + value
         return result
@@ -89,10 +91,16 @@ class Vector(list[arb]):
 
 
 class AtNodes(Evaluation):
+    """Values at centre + radius·node."""
+
+    def __init__(self, nodes: list[arb], centre: "Centre", radius: Any = 1) -> None:
+        super().__init__(nodes)
+        self.line = arb_poly([centre.x, radius])
+
     def polynomial(self, parts: Plan) -> Vector:
         if len(parts.coefficients) < 2:
             return Vector([parts.polynomial[0]] * len(self.x))
-        return Vector(parts.polynomial.evaluate(self.x, "iter"))
+        return Vector(parts.polynomial(self.line).evaluate(self.x, "iter"))
 
     def power(self, value: Vector, n: int) -> Vector:
         if n < 0:
@@ -100,7 +108,7 @@ class AtNodes(Evaluation):
         return value if n == -1 else value * value if abs(n) == 2 else Vector(v ** abs(n) for v in value)
 
     def atom(self, factor: Atom) -> Vector:
-        return super().atom(factor) if factor.args else Vector(self.x)
+        return super().atom(factor) if factor.args else Vector(self.line.evaluate(self.x, "iter"))
 
     def call(self, name: str, value: Vector) -> Vector:
         return Vector(map(getattr(arb, name), value))
@@ -132,7 +140,9 @@ def taylor(f: Formula, point: arb, length: int) -> list[arb]:
 
 
 class Around(Evaluation):
-    """Enclosures on centre + offset, a real or complex ball. A finite complex one shows that f is analytic there.
+    """Enclosures on centre + offset: a real interval, or the flat ellipse inscribed in a complex box.
+
+    A finite enclosure on an ellipse shows that f is analytic there.
 
     Polynomials are expanded about the centre, and other exponents by the mean value theorem: an exponent's terms
     can be huge and nearly cancel, which plain ball arithmetic would not see.
@@ -145,7 +155,10 @@ class Around(Evaluation):
     def polynomial(self, parts: Plan) -> Any:
         if len(parts.coefficients) < 3:
             return parts.polynomial(self.x)
-        return self.at_centre.shifted(parts.polynomial)(self.offset)
+        if not self.is_complex:
+            return self.at_centre.shifted(parts)(self.offset)
+        disc = self.at_centre.shifted(parts)(self.offset.real)
+        return acb(disc, arb(0, disc.rad()))
 
     def atom(self, factor: Atom) -> Any:
         if factor.kind != "exp":
@@ -154,21 +167,22 @@ class Around(Evaluation):
         value = self(exponent)
         if not value.is_finite():
             return value * NAN
-        if plan(exponent).terms and value.rad() > 2:
-            return self._narrowed_exp(exponent, value)
-        return value.exp()
+        if value.rad() > 2 and plan(exponent).terms:
+            value = self._narrowed(exponent, value)
+            if not self.is_complex and value.rad() > 1000 and (top := self._ceiling(exponent)) < value.upper():
+                return arb(0).union(top.exp())
+        if value.abs_upper() > 2**20:  # flint takes the ends of a wide ball to 30 bits only
+            top = value.real.upper()
+            return top.exp() * _exp(value - top)
+        return _exp(value)
 
-    def _narrowed_exp(self, exponent: Formula, value: Any) -> Any:
+    def _narrowed(self, exponent: Formula, value: Any) -> Any:
         try:
             slope = derivative(exponent, next(iter(exponent.free)))
         except Unsupported:
-            return value.exp()
+            return value
         centred = self.at_centre(exponent) + self(slope) * self.offset
-        if centred.is_finite() and centred.real.upper() < value.real.upper():
-            value = centred
-        if not self.is_complex and value.rad() > 1000 and (top := self._ceiling(exponent)) < value.upper():
-            return arb(0).union(top.exp())
-        return value.exp()
+        return centred if centred.is_finite() and centred.real.upper() < value.real.upper() else value
 
     def _ceiling(self, f: Formula) -> arb:
         """An upper bound on f. A ball about a wide range of an exponential has lost its lower end."""
@@ -196,12 +210,19 @@ class Around(Evaluation):
 class Centre(Evaluation):
     def __init__(self, x: arb) -> None:
         self.x, self.known = x, {}
-        self._shifted: dict[int, arb_poly] = {}
+        self._shifted: dict[Plan, arb_poly] = {}
 
-    def shifted(self, polynomial: arb_poly) -> arb_poly:
-        if id(polynomial) not in self._shifted:
-            self._shifted[id(polynomial)] = (polynomial, polynomial(arb_poly([self.x, 1])))
-        return self._shifted[id(polynomial)][1]
+    def shifted(self, parts: Plan) -> arb_poly:
+        if (found := self._shifted.get(parts)) is None:
+            found = self._shifted[parts] = parts.polynomial(arb_poly([self.x, 1]))
+        return found
+
+
+def _exp(z: Any) -> Any:
+    if type(z) is acb and z.imag.abs_upper() < 1.5:  # a product of wide balls would lose that Re exp(z) > 0
+        size, (sine, cosine) = z.real.exp(), z.imag.sin_cos()
+        return acb(size.union(size.lower() * cosine.lower()), size * sine)
+    return z.exp()
 
 
 def _gamma_family(name: str, z: Any) -> Any:

@@ -1,9 +1,13 @@
-"""The two integrals that are done exactly: against a point mass, and of a polynomial times a Gaussian."""
+"""The inner integrals that are done exactly: against a point mass, and of a polynomial times exp(ax² + bx + c)."""
 
 from dataclasses import dataclass
+from math import perm
+
+from flint import fmpq
 
 from symgibbs.numerics.arithmetic import Unsupported
 from symgibbs.numerics.continuous.calculus import (
+    choose,
     coefficients,
     derivative,
     expand,
@@ -22,10 +26,13 @@ from symgibbs.numerics.continuous.formulas import (
     Variable,
     atom,
     cases,
+    number,
     total,
 )
 from symgibbs.numerics.continuous.functions import HALF, absolute, exp, sqrt
 from symgibbs.numerics.continuous.roots import solve
+
+MAX_SWITCHES = 4
 
 
 @dataclass(frozen=True)
@@ -73,16 +80,8 @@ def gaussian_terms(body: Formula, x: Variable) -> tuple[Formula, Formula]:
     polynomials: dict[Formula, list[tuple[Formula, int]]] = {}
     others = []
     for part in expand(body, x).summands():
-        outside, inside = separate(part, x)
-        factors = dict(next(iter(inside.terms))) if len(inside.terms) == 1 else {}
-        degree = factors.pop(x, 0)
-        if (
-            len(factors) == 1
-            and degree >= 0
-            and (bell := next(iter(factors))).kind == "exp"
-            and _quadratic(bell.args[0], x)
-        ):
-            polynomials.setdefault(bell.args[0], []).append((outside, degree))
+        if (found := _power_and_exponent(part, x)) and _quadratic(found[2], x):
+            polynomials.setdefault(found[2], []).append(found[:2])
         else:
             others.append(part)
     if not polynomials or (others and body.free == {x}):
@@ -107,3 +106,57 @@ def _moments(quadratic: list[Formula], terms: list[tuple[Formula, int]]) -> Form
         moments.append(mean * moments[-1] + variance.scaled(n - 1) * moments[-2])
     mass = sqrt(PI.scaled(2) * variance) * exp(c + b * mean * HALF)
     return mass * total(weight * moments[degree] for weight, degree in terms)
+
+
+def elementary_integral(body: Formula, x: Variable, lower: Formula, upper: Formula) -> Formula | None:
+    """The integral of terms xⁿ·exp(ax + b), with switches that are linear in x, if it is surely finite."""
+    if body.is_special:
+        return body
+    switches = [] if body.is_settled else [a for a in inner_atoms(body, x) if a.kind == "cases" and x in a.args[0].free]
+    if not switches:
+        parts = [_elementary_term(part, x, lower, upper) for part in expand(body, x).summands()]
+        return None if any(part is None for part in parts) else total(filter(None, parts))
+    line = coefficients(switches[0].args[0], x) or []
+    if len(line) != 2 or line[1].free or len({switch.args[0] for switch in switches}) > MAX_SWITCHES:
+        return None
+    root = -line[0] / line[1]
+    left, right = (choose(body, x, switches[0], line[1].sign() == side) for side in (-1, 1))
+    values = []
+    for part in ((left, lower, upper), (right, lower, upper), (left, lower, root), (right, root, upper)):
+        is_unreachable = (not values and upper.is_special) or (len(values) == 1 and lower.is_special)
+        if (value := ZERO if is_unreachable else elementary_integral(part[0], x, *part[1:])) is None:
+            return None
+        values.append(value)
+    return cases(upper - root, cases(root - lower, values[2] + values[3], values[1]), values[0])
+
+
+def _elementary_term(part: Formula, x: Variable, lower: Formula, upper: Formula) -> Formula | None:
+    outside, degree, exponent = _power_and_exponent(part, x) or (ZERO, 0, None)
+    line = coefficients(exponent, x) if exponent is not None else None
+    if line is None or len(line) > 2:
+        return None
+    if len(line) == 1:
+        is_bounded = not (lower.is_special or upper.is_special)
+        return (
+            outside * (upper ** (degree + 1) - lower ** (degree + 1)).scaled(fmpq(1, degree + 1))
+            if is_bounded
+            else None
+        )
+    rate = line[1]
+    grows = (rate.positivity == POSITIVE) - ((-rate).positivity == POSITIVE)
+    if not grows or (upper if grows > 0 else lower).is_special:
+        return None
+    terms = (x.formula ** (degree - j) * (-rate) ** -j * number(perm(degree, j)) for j in range(degree + 1))
+    antiderivative = total(terms) * exp(exponent) / rate
+    at_lower, at_upper = (ZERO if end.is_special else substitute(antiderivative, x, end) for end in (lower, upper))
+    return outside * (at_upper - at_lower)
+
+
+def _power_and_exponent(part: Formula, x: Variable) -> tuple[Formula, int, Formula] | None:
+    """c, n and A, if the term is c·xⁿ·exp(A) with n ≥ 0."""
+    outside, inside = separate(part, x)
+    factors = dict(next(iter(inside.terms)))
+    degree = factors.pop(x, 0)
+    if len(inside.terms) > 1 or degree < 0 or any(factor.kind != "exp" for factor in factors):
+        return None
+    return outside, degree, total(factor.args[0] for factor in factors)

@@ -6,7 +6,7 @@ at most 64·M / (15·(ρ − 1)·ρ^(2n − 1)). M comes from ball arithmetic on
 
 from functools import lru_cache
 from math import ceil, inf, log2
-from operator import mul
+from operator import add, mul
 from typing import NamedTuple
 
 from flint import acb, arb, ctx
@@ -20,7 +20,9 @@ from symgibbs.numerics.continuous.functions import NegativeArgument
 from symgibbs.numerics.continuous.germs import UNBOUNDED, Beyond, Germ
 from symgibbs.numerics.continuous.integrand import bracket, forms, is_monotone
 
-ELLIPSES = (2, 4, 16, 256, 2**16, 2**32)
+USUAL, NARROWER, WIDER = 4, (2.75, 2), (6, 11, 32, 256, 2**16, 2**32)
+"""Values of ρ."""
+_SEMI_AXES = {rho: [(rho + side / arb(rho)) / 2 for side in (1, -1)] for rho in (USUAL, *NARROWER, *WIDER)}
 MAX_TAIL_BITS = 2**16
 _LOG2 = 0.6931471805599453
 
@@ -29,27 +31,29 @@ class Rule(NamedTuple):
     """How many nodes suffice, by a bound on |f| within `reach` of the interval."""
 
     degree: int
-    ellipse: int
+    ellipse: float
     ceiling: arb
     reach: arb
 
 
 @lru_cache(maxsize=256)
 def _nodes(degree: int, precision: int) -> tuple[list[arb], list[arb]]:
-    """The positive nodes of an even rule, and all its weights."""
+    """The nodes of an even rule in order, and the weights of the first half."""
     with ctx.workprec(precision):
         nodes, weights = zip(*(arb.legendre_p_root(degree, k, weight=True) for k in range(degree // 2)), strict=True)
-    return list(nodes), list(weights) * 2
+        return [*nodes, *(-node for node in reversed(nodes))], list(weights)
 
 
 def _rounded_degree(degree: float) -> int:
     """Few distinct degrees are used, since nodes are costly at high precision."""
-    step = max(4, 2 ** (int(degree).bit_length() - (4 if degree < 128 else 3)))
+    step = 4 if degree < 128 else 2 ** (int(degree).bit_length() - 3)
     return max(1, ceil(degree / step)) * step
 
 
 def bits_of(ratio: arb) -> float:
     """About log₂ of a positive ball; ∞ if it is not finite."""
+    if 1e-300 < (rough := abs(float(ratio))) < 1e300:
+        return log2(rough)
     if not ratio.is_finite():
         return inf
     return float(ratio.abs_upper().log()) / _LOG2 if not ratio.is_zero() else -inf
@@ -94,39 +98,37 @@ class Segment(Panel):
         rule = self.rule(form, tolerance, bits)
         return rule and (self.apply(form, rule),)
 
-    def ceiling(self, form: Formula, ellipse: int) -> tuple[arb, arb]:
+    def ceiling(self, form: Formula, ellipse: float) -> tuple[arb, arb]:
         """A bound on |form| in the box around an ellipse, and how far that box reaches beyond the interval."""
         radius = self.radius.abs_upper()
-        wide, high = radius * ((ellipse + 1 / arb(ellipse)) / 2), radius * ((ellipse - 1 / arb(ellipse)) / 2)
+        wide, high = (radius * semi_axis for semi_axis in _SEMI_AXES[ellipse])
         value = Around(self.centre, acb(arb(0, wide), arb(0, high)))(form)
         return value.abs_upper() if value.is_finite() else UNBOUNDED, wide - radius
 
     def rule(self, form: Formula, tolerance: arb, bits: int) -> Rule | None:
         """The cheapest rule that meets the tolerance, unless halving the interval promises to be cheaper."""
-        scale = self.radius * 5 / tolerance
+        scale, limit = self.radius * 5 / tolerance, 0.42 * bits + 20
 
-        def attempt(ellipse: int) -> tuple[float, int, arb, arb]:
+        def attempt(ellipse: float) -> tuple[float, float, arb, arb]:
             ceiling, reach = self.ceiling(form, ellipse)
             return (bits_of(ceiling * scale) / log2(ellipse) + 1) / 2, ellipse, ceiling, reach
 
-        best, limit = attempt(ELLIPSES[1]), 0.42 * bits + 16
-        if best[0] > limit:
-            best = attempt(ELLIPSES[0]) if bits_of(self.bound / tolerance) < 2 * limit else best
-        else:
-            for ellipse in ELLIPSES[2:]:
-                if best[0] < 12 or bits_of(best[2] * self.length / self.bound) > best[0] / 2:
-                    break
-                if (wider := attempt(ellipse))[0] >= best[0]:
-                    break
-                best = wider
+        best = attempt(USUAL)
+        on_interval = bits_of(self.bound / tolerance)
+        is_roomy = 4 * best[0] < 1.3 * on_interval + 12  # the bound grew little on leaving the interval
+        for ellipse in WIDER if is_roomy else NARROWER:
+            if best[0] < 10 or on_interval / (2 * log2(ellipse)) > min(best[0], limit):
+                break
+            if (other := attempt(ellipse))[0] >= best[0] and best[0] < inf:
+                break
+            best = other
         return Rule(_rounded_degree(max(best[0], 1)), *best[1:]) if best[0] <= limit else None
 
     def apply(self, form: Formula, rule: Rule) -> arb:
         nodes, weights = _nodes(rule.degree, -(-ctx.prec // 64) * 64)
-        offsets, centre = list(map(self.radius.__mul__, nodes)), self.centre.x
-        values = AtNodes([*map(centre.__add__, offsets), *map(centre.__sub__, offsets)])(form)
+        values = AtNodes(nodes, self.centre, self.radius)(form)
         error = 64 * rule.ceiling / (15 * (rule.ellipse - 1) * arb(rule.ellipse) ** (2 * rule.degree - 1))
-        value = (sum(map(mul, weights, values)) + arb(0, error)) * self.radius
+        value = (sum(map(mul, weights, map(add, values, reversed(values)))) + arb(0, error)) * self.radius
         if not value.is_finite():
             raise Imprecise("an integrand is lost in rounding")
         return value
@@ -177,6 +179,8 @@ class Tail(Panel):
     def refine(self, tolerance: arb, bits: int) -> Outcome:
         if self.start.bit_length() > MAX_TAIL_BITS:
             raise PrecisionNotReached("an integral or a sum converges too slowly to be computed; try doit()")
-        end = self.start**2
+        end, gained = self.start**2, bits - bits_of(self.bound / tolerance)
+        if gained > 1 and self.germ.is_fast():  # the decay so far tells how much further to go
+            end = min(end, self.start * ceil(max(5, 4.4 * bits / gained)) // 4)
         ends = sorted([self.direction * self.start, self.direction * end])
         return [self.inner.like(*map(arb, ends)), Tail(self.germ, end, self.direction, self.inner)]

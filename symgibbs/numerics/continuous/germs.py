@@ -106,24 +106,23 @@ def compare(a: Any, b: Any) -> int:
 
 
 class Beyond:
-    """Bounds on growths for t ≥ start, where start ≥ 16."""
+    """Bounds on growths for t ≥ start, where start ≥ 4."""
 
     def __init__(self, start: arb) -> None:
-        self.start = start
+        self.start, self._logarithm = start, start.log()
         self._ratios: dict[Any, arb] = {}
 
     def _floor(self, b: Any) -> arb:
         if type(b) is not int:
             return 1 / self.ceiling(b.inverse())
-        value = self.start.log() if b == 1 else self._floor(b - 1).log()
-        if not value > 0:
-            raise Inconclusive
-        return value
+        value = self._logarithm if b == 1 else self._floor(b - 1).log()
+        return value if value > 0 else arb.nan()
 
     def _ratio(self, small: Any, large: Any) -> arb:
         if (small, large) not in self._ratios:
             if type(small) is int and type(large) is int:  # log x / x decreases from x = e on
-                ratio = self._floor(small) / self._floor(large) if self._floor(large) > 2.72 else arb(0.37)
+                below, above = self._floor(small), self._floor(large)
+                ratio = below / above if above > 2.72 else 0 * below + 0.37
             else:
                 ratio = self.ceiling(_quotient(small, large))
             self._ratios[small, large] = ratio

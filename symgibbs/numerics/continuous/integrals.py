@@ -1,196 +1,154 @@
-"""Integrals and sums as formulas. One with no free variable is evaluated at once; the others wait as atoms."""
+"""Integrals and sums as formulas. One with no free variable is evaluated at once; the others wait as atoms.
 
-from collections.abc import Iterator
-from contextlib import suppress
+Nesting is dear, so an inner integral is first rid of what can be done exactly, or apart from the outer variables.
+"""
+
 from dataclasses import dataclass
-from typing import Any
 
-from flint import arb, ctx
+from flint import fmpq
 
-from symgibbs.errors import PrecisionNotReached, Undefined
-from symgibbs.numerics.arithmetic import Uncertain, Unsupported
-from symgibbs.numerics.continuous.adaptive import Imprecise, Panel, Total
+from symgibbs.numerics.arithmetic import Unsupported
 from symgibbs.numerics.continuous.calculus import choose, derivative, expand, inner_atoms, separate, substitute
-from symgibbs.numerics.continuous.exact import Spike, gaussian_terms, through_spikes
+from symgibbs.numerics.continuous.definite import MAX_DEPTH, Quadrature, depth
+from symgibbs.numerics.continuous.exact import Spike, elementary_integral, gaussian_terms, through_spikes
 from symgibbs.numerics.continuous.formulas import (
     INFINITY,
     MINUS_INFINITY,
     ONE,
+    PI,
     ZERO,
     Atom,
     Formula,
     Variable,
     as_term,
     atom,
-    failure,
-    number,
     total,
 )
-from symgibbs.numerics.continuous.functions import is_whole
-from symgibbs.numerics.continuous.pieces import pieces
-from symgibbs.numerics.continuous.progress import Progress
-from symgibbs.numerics.continuous.sampling import InfiniteSample, sampled_panels
-from symgibbs.numerics.continuous.spans import integer_span, spans
+from symgibbs.numerics.continuous.functions import exp, is_whole
 
-GUARD_BITS = 24
-PRECISION_FACTORS = (1, 2, 4, 16)
-MAX_DEPTH = 2
-
-
-class NeedsEstimate(PrecisionNotReached):
-    """An integral has no proved bound, and estimates were not asked for."""
-
-
-class Integrator:
-    """Builds and evaluates integrals to `bits`, and remembers whether every error so far is a proved bound."""
-
-    def __init__(self, bits: int, closed_forms: bool, estimates: bool, progress: Progress) -> None:
-        self.bits, self.closed_forms, self.estimates, self.progress = bits, closed_forms, estimates, progress
-        self.is_bound = True
-
-    def integral(self, body: Formula, x: Variable, lower: Formula, upper: Formula) -> Formula:
-        """∫ body dx, or for an integer x the sum from `lower` to `upper`, both included."""
-        if body.is_special or not body.terms:
-            return body
-        spiked, body = through_spikes(body, x, lower, upper)
-        exact = ZERO
-        if self.closed_forms and lower is MINUS_INFINITY and upper is INFINITY:
-            exact, body = gaussian_terms(body, x)
-        swapped, body = self._swapped(body, x, lower, upper)
-        if body.is_special or not body.terms:
-            return total((spiked, exact, swapped, body))
-        outside, inside = separate(as_term(body), x)
-        return total((spiked, exact, swapped, outside * Binder(self, x)(inside, lower, upper)))
-
-    def _swapped(self, body: Formula, x: Variable, lower: Formula, upper: Formula) -> tuple[Formula, Formula]:
-        """∫w(x)·∫g(y)·k(x, y) dy dx = ∫g(y)·∫w(x)·k(x, y) dx dy for w·k ≥ 0, which saves a level if g has an integral."""
-        if depth(body, x) < MAX_DEPTH:
-            return ZERO, body
-        done, kept = [], []
-        for part in expand(body, x).summands():
-            inner = next((a for a in part.atoms() if a.kind == "integral" and depth(a.formula, x) >= MAX_DEPTH), None)
-            if (
-                inner is None
-                or any(x in end.free for end in inner.args[1:])
-                or (inner, 1) not in next(iter(part.terms))
-            ):
-                kept.append(part)
-                continue
-            y, (sign, weight) = inner.build.variable, separate(as_term(part / inner.formula), x)
-            for summand in expand(inner.args[0], y).summands():
-                g, kernel = separate(summand, x)
-                if depth(g, y) and (weight * kernel).positivity and not depth(weight * kernel, x):
-                    done.append(
-                        sign * self.integral(g * self.integral(weight * kernel, x, lower, upper), y, *inner.args[1:])
-                    )
-                else:
-                    kept.append(sign * weight * self.integral(summand, y, *inner.args[1:]))
-        return total(done), total(kept)
-
-    def evaluate(self, f: Formula, x: Variable, lower: Formula, upper: Formula) -> Formula:
-        if f.is_sampled and x.is_diffuse + depth(f, x, diffuse_only=True) > MAX_DEPTH:
-            raise PrecisionNotReached(
-                f"integrals nested more than {MAX_DEPTH} deep are not computed; try doit() for a closed form"
-            )
-        best = None
-        for factor in PRECISION_FACTORS:
-            try:
-                with ctx.workprec(max(self.bits + GUARD_BITS, 64) * factor):
-                    result = self._total(f, x, lower, upper)
-            except Undefined as error:
-                return failure(error)
-            except (Imprecise, Uncertain):
-                if factor == PRECISION_FACTORS[-1] or f.is_sampled:
-                    raise
-                continue
-            is_stuck = best is not None and result.value.rad() * 2**16 > best.value.rad()  # by its own constants
-            best = result
-            if result.is_accurate or is_stuck or f.is_sampled:
-                break
-        if result.infinities:
-            return INFINITY if 1 in result.infinities else MINUS_INFINITY
-        return ZERO if result.value.contains(0) and _is_odd(f, x, lower, upper) else number(result.value)
-
-    def _total(self, f: Formula, x: Variable, lower: Formula, upper: Formula) -> Total:
-        result = Total(self.bits, self.progress.tick)
-        try:
-            panels = [panel for piece in pieces(f, x, lower, upper) for panel in self._panels(*piece, x, result)]
-            if x.is_integer:
-                ends = {end for piece in pieces(f, x, lower, upper) for end in piece[1:] if is_whole(end)} | {lower}
-                for point in ends:
-                    term = substitute(f, x, point)
-                    result.add(term if term.is_special else term.value())
-            if not (result.infinities and (f.positivity or (-f).positivity)):
-                result.add_panels(panels)
-        except InfiniteSample as sample:
-            result.add(sample.value)
-        return result
-
-    def _panels(self, f: Formula, a: Formula, b: Formula, x: Variable, result: Total) -> Iterator[Panel]:
-        if f.is_special:
-            if x.is_diffuse or integer_span(ZERO, x, a, b):
-                result.add(f)
-        elif f.is_sampled:
-            if not self.estimates:
-                raise NeedsEstimate("a nested integral can only be estimated")
-            self.is_bound = False
-            yield from sampled_panels(f, x, a, b, lambda point, bits: self._sample(f, x, point, bits), result)
-        elif f.terms:
-            for span in integer_span(f, x, a, b) if x.is_integer else spans(f, x, a, b):
-                for infinity in span.divergences:
-                    result.add(infinity)
-                yield from span.panels()
-
-    def _sample(self, f: Formula, x: Variable, point: Formula, bits: int) -> Formula:
-        """f at a point. Inner integrals get more bits when they cancel, so that a rough sample still has a size."""
-        outer, precision = self.bits, ctx.prec
-        try:
-            for self.bits in (bits, max(2 * bits, outer), 4 * outer):  # noqa: B020
-                with ctx.workprec(max(precision, self.bits + GUARD_BITS)), suppress(Uncertain):
-                    value = substitute(f, x, point)
-                    if value.is_special or (ball := value.value()).is_zero():
-                        return value
-                    if ball.rel_accuracy_bits() > bits - 14 or (self.bits > bits and ball.is_finite()):
-                        return number(ball)
-            raise Uncertain("the outer integrand of a nested integral is lost in rounding")
-        finally:
-            self.bits = outer
+Split = tuple[Formula, Formula]
+"""The integral of some terms, and the terms that are left."""
 
 
 @dataclass(frozen=True)
-class Binder:
-    """What makes an integral over one variable from its body and its ends."""
+class Integral:
+    """∫ … dx; for an integer x, the sum over it. Calling it with a body and two ends, both included, makes it."""
 
-    integrator: Integrator
+    quadrature: Quadrature
     variable: Variable
+    closed_forms: bool
+
+    def simplified(self, body: Formula, lower: Formula, upper: Formula) -> Formula:
+        done = []
+        for step in (self._by_parity, self._exactly, self._separated, self._swapped):
+            if not body.is_special and body.terms:
+                part, body = step(body, lower, upper)
+                done.append(part)
+        if not body.is_special and body.terms:
+            outside, inside = separate(as_term(body), self.variable)
+            body = outside * self(inside, lower, upper)
+        return total((*done, body))
 
     def __call__(self, body: Formula, lower: Formula, upper: Formula) -> Formula:
-        if body.is_special or not body.terms or lower.is_special and lower.error or upper.is_special and upper.error:
-            return total((body, *(end for end in (lower, upper) if end.is_special and end.error)))
-        free = body.free - {self.variable} | lower.free | upper.free
-        if not free:
-            return self.integrator.evaluate(body, self.variable, lower, upper)
-        traits: dict[str, Any] = {"is_settled": False, "is_sampled": True, "is_finite": body.is_finite}
-        return atom("integral", self, body, lower, upper, free=free, positivity=body.positivity, **traits)
+        failures = [end for end in (lower, upper) if getattr(end, "error", None)]
+        if failures or body.is_special or not body.terms:
+            return total((body, *failures))
+        if free := body.free - {self.variable} | lower.free | upper.free:
+            traits = {"is_settled": False, "is_sampled": True, "is_finite": body.is_finite}
+            return atom("integral", self, body, lower, upper, free=free, positivity=body.positivity, **traits)
+        return self.quadrature.evaluate(body, self.variable, lower, upper)
+
+    def _by_parity(self, body: Formula, lower: Formula, upper: Formula) -> Split:
+        """With a factor (−1)^k, the even and the odd terms of a series are each smooth."""
+        k = self.variable
+        waves = (a.args[0] for a in inner_atoms(body, k) if a.kind in ("sin", "cos") and a.free == {k})
+        if not (k.is_integer and upper is INFINITY and any(is_whole(phase / PI) for phase in waves)):
+            return ZERO, body
+        j = Variable(is_integer=True, bounds=(fmpq(0), None))
+        halves = (substitute(body, k, lower + j.formula.scaled(2) + shift) for shift in (ZERO, ONE))
+        return total(Integral(self.quadrature, j, self.closed_forms).simplified(f, ZERO, upper) for f in halves), ZERO
+
+    def _exactly(self, body: Formula, lower: Formula, upper: Formula) -> Split:
+        x = self.variable
+        spiked, body = through_spikes(body, x, lower, upper)
+        if not self.closed_forms or x.is_integer or body.is_special:
+            return spiked, body
+        is_inner = len(body.free | lower.free | upper.free | {x}) > 1
+        if is_inner and (value := elementary_integral(body, x, lower, upper)) is not None:
+            return spiked + value, ZERO
+        exact, body = gaussian_terms(body, x) if lower is MINUS_INFINITY and upper is INFINITY else (ZERO, body)
+        return spiked + exact, body
+
+    def _separated(self, body: Formula, lower: Formula, upper: Formula) -> Split:
+        """The terms f(x)·g(outer variables), where f has a finite integral."""
+        x = self.variable
+        if body.free <= {x} or lower.free or upper.free:
+            return ZERO, body
+        weights: dict[Formula, Formula] = {}
+        for part in expand(body, x).summands():
+            outside, inside = _factors(part, x)
+            weights[inside] = weights.get(inside, ZERO) + outside
+        values = {f: self.simplified(f, lower, upper) for f in weights if f.free <= {x}}
+        if not values or any(value.is_special for value in values.values()):
+            return ZERO, body
+        others = total(weight * f for f, weight in weights.items() if f not in values)
+        return total(weights[f] * value for f, value in values.items()), others
+
+    def _swapped(self, body: Formula, lower: Formula, upper: Formula) -> Split:
+        """∫w(x)·∫g(y)·k(x, y) dy dx = ∫g(y)·∫w(x)·k(x, y) dx dy, for w·k ≥ 0.
+
+        That saves a level if the new inner integral is exact, or if g holds an integral.
+        """
+        x = self.variable
+        if depth(body, x) < (1 if self.closed_forms else MAX_DEPTH):
+            return ZERO, body
+        done, kept = [], []
+        for part in expand(body, x).summands():
+            inner = next((a for a, n in next(iter(part.terms)) if n == 1 and _can_swap(a, x)), None)
+            if inner is None:
+                kept.append(part)
+                continue
+            (constant, w), (integrand, *ends), rest = separate(as_term(part / inner.formula), x), inner.args, []
+            for summand in expand(integrand, inner.build.variable).summands():
+                g, k = separate(summand, x)
+                value = self._other_way(g, w * k, lower, upper, inner)
+                if value is None or value.is_special:
+                    rest.append(summand)
+                else:
+                    done.append(constant * value)
+            kept.append(constant * w * inner.build.simplified(total(rest), *ends))
+        return (total(done), total(kept)) if done else (ZERO, body)
+
+    def _other_way(self, g: Formula, kernel: Formula, lower: Formula, upper: Formula, inner: Atom) -> Formula | None:
+        y = inner.build.variable
+        if not kernel.positivity or y not in kernel.free or depth(kernel, self.variable):
+            return None
+        marginal = self.simplified(kernel, lower, upper)
+        return (
+            None if marginal.is_sampled and not depth(g, y) else inner.build.simplified(g * marginal, *inner.args[1:])
+        )
 
     def derivative(self, body: Formula, lower: Formula, upper: Formula, t: Variable) -> Formula:
         """Leibniz's rule. That the derivative may pass under the integral is not checked, so it is an estimate."""
-        x, self.integrator.is_bound = self.variable, False
-        parts = [derivative(body, t), *(_jump(body, x, t, a) for a in _moving_jumps(body, x, t))]
-        ends = (
-            substitute(body, x, end) * derivative(end, t).scaled(side)
-            for end, side in ((lower, -1), (upper, 1))
-            if t in end.free
-        )
-        return total((self.integrator.integral(total(parts), x, lower, upper), *ends))
+        x, self.quadrature.is_bound = self.variable, False
+        parts = [derivative(body, t), *(_jump(body, x, t, switch) for switch in _moving_jumps(body, x, t))]
+        moving = [(end, side) for end, side in ((lower, -1), (upper, 1)) if t in end.free]
+        at_ends = (substitute(body, x, end) * derivative(end, t).scaled(side) for end, side in moving)
+        return total((self.simplified(total(parts), lower, upper), *at_ends))
 
 
-def _is_odd(f: Formula, x: Variable, lower: Formula, upper: Formula) -> bool:
-    """Whether f is plainly odd about the middle of the domain. No precision could show that its integral is 0."""
-    if x.is_integer or lower.is_special != upper.is_special:
-        return False
-    even = f + substitute(f, x, (ZERO if lower.is_special else lower + upper) - x.formula)
-    return all(not expand(part, x).terms for part, _, _ in pieces(even, x, lower, upper))
+def _factors(part: Formula, x: Variable) -> tuple[Formula, Formula]:
+    """As `separate`, but an exponential is split too if no term of its exponent mixes x with another variable."""
+    outside, inside = separate(part, x)
+    for factor in inside.atoms() if len(inside.terms) == 1 else ():
+        if factor.kind == "exp" and all(p.free == {x} or x not in p.free for p in factor.args[0].summands()):
+            apart = total(p for p in factor.args[0].summands() if x not in p.free)
+            return outside * exp(apart), inside * exp(-apart)
+    return outside, inside
+
+
+def _can_swap(factor: Atom, x: Variable) -> bool:
+    return factor.kind == "integral" and x in factor.free and not any(x in end.free for end in factor.args[1:])
 
 
 def _moving_jumps(body: Formula, x: Variable, t: Variable) -> list[Atom]:
@@ -211,15 +169,3 @@ def _may_jump(factor: Atom) -> bool:
 def _jump(body: Formula, x: Variable, t: Variable, switch: Atom) -> Formula:
     height = choose(body, x, switch, True) - choose(body, x, switch, False)
     return Spike(x.rank)(switch.args[0]) * derivative(switch.args[0], t) * height
-
-
-def depth(f: Formula, x: Variable, diffuse_only: bool = False) -> int:
-    """How deeply the integrals in f that depend on x are nested."""
-    if not f.is_sampled:
-        return 0
-    levels = (
-        (a.build.variable.is_diffuse or not diffuse_only) + depth(a.args[0], a.build.variable, diffuse_only)
-        for a in inner_atoms(f, x)
-        if a.kind == "integral"
-    )
-    return max(levels, default=0)

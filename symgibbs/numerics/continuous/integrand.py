@@ -12,7 +12,7 @@ from symgibbs.numerics.continuous.formulas import ONE, Atom, Formula, Variable, 
 from symgibbs.numerics.continuous.germs import AtInfinity, Germ, Inconclusive
 
 MAX_OPEN_SWITCHES = 4
-_STARTS = [2 ** (4 << k) for k in range(8)]
+_STARTS = [2 ** (2 << k) for k in range(9)]
 _ORDERS = (0, 2, 5)
 
 

@@ -5,6 +5,7 @@ counting measure where it is not. So a measure may have both atoms and a continu
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import product as combinations
 from typing import TYPE_CHECKING, Any
@@ -40,7 +41,6 @@ from symgibbs.numerics.continuous.formulas import (
     total,
 )
 from symgibbs.numerics.continuous.functions import is_whole, provided_finite
-from symgibbs.numerics.continuous.integrals import Integrator
 
 if TYPE_CHECKING:
     from symgibbs.numerics.continuous.reader import Bindings, Reader
@@ -80,8 +80,10 @@ def _family(law: type[NamedLaw]) -> NamedLaw:
 
 
 class Measures:
-    def __init__(self, reader: "Reader", integrator: Integrator) -> None:
-        self.reader, self.integrator = reader, integrator
+    def __init__(self, reader: "Reader") -> None:
+        self.reader = reader
+        self._outermost: dict[Any, Variable] = {}
+        self.open_variables = 0
 
     def _unfolded(self, measure: Any, bindings: "Bindings", go: Callable[[Any, "Bindings"], Formula]) -> Formula:
         """Apply `go` to the simpler measures of which this one is a weighted sum."""
@@ -120,6 +122,9 @@ class Measures:
         )
 
     def _weight(self, measure: WithDensity, bindings: "Bindings", point: Any) -> Formula:
+        return self.reader.remembered(measure, bindings, lambda: self._read_weight(measure, bindings, point), point)
+
+    def _read_weight(self, measure: WithDensity, bindings: "Bindings", point: Any) -> Formula:
         inner = bind(bindings, measure.over.variable, point)
         constants = _constants_in(measure.density, measure.over.variable)
         guards = product(provided_finite(self.reader.number(node, bindings), _DIVERGENT) for node in constants)
@@ -142,8 +147,20 @@ class Measures:
                     raise _negative(measure)
 
     def over_interval(self, lower: Formula, upper: Formula, f: Function) -> Formula:
+        """Outermost integrals over one interval share their variable, and so the densities that they read."""
         x = Variable(is_diffuse=True, bounds=(lower.rational, upper.rational))
-        return self.integrator.integral(f(x.formula), x, lower, upper)
+        if not self.open_variables:
+            x = self._outermost.setdefault((lower, upper), x)
+        with self._inside():
+            return self.reader.integral(f(x.formula), x, lower, upper)
+
+    @contextmanager
+    def _inside(self) -> Iterator[None]:
+        self.open_variables += 1
+        try:
+            yield
+        finally:
+            self.open_variables -= 1
 
     def integral(self, measure: Any, bindings: "Bindings", f: Function) -> Formula:
         read = self.reader.point
@@ -153,7 +170,8 @@ class Measures:
             return cases(upper - lower, self.over_interval(lower, upper, f), empty)
         if isinstance(measure, Counting):
             k = Variable(is_integer=True, bounds=(fmpq(0), None))
-            return self.integrator.integral(f(k.formula), k, ZERO, INFINITY)
+            with self._inside():
+                return self.reader.integral(f(k.formula), k, ZERO, INFINITY)
         if isinstance(measure, Dirac):
             return _by_cases(read(measure.point, bindings), f)
         if isinstance(measure, Finite):
@@ -196,7 +214,8 @@ class Measures:
 
     def density(self, measure: Any, bindings: "Bindings", point: Any, diffuse: Any) -> Formula:
         def find() -> Formula:
-            return self._density(measure, bindings, point, diffuse, Spike(Variable().rank))
+            with self._inside():
+                return self._density(measure, bindings, point, diffuse, Spike(Variable().rank))
 
         return self.reader.remembered(measure, bindings, find, point, diffuse)
 

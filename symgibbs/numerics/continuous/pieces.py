@@ -9,7 +9,8 @@ from flint import fmpq
 from symgibbs.numerics.arithmetic import Uncertain
 from symgibbs.numerics.continuous.calculus import SWITCHES, Visit, rewrite, substitute
 from symgibbs.numerics.continuous.formulas import ONE, ZERO, Atom, Formula, Variable, number
-from symgibbs.numerics.continuous.roots import critical_formulas, real_roots
+from symgibbs.numerics.continuous.landmarks import critical_formulas
+from symgibbs.numerics.continuous.roots import real_roots
 
 Piece = tuple[Formula, Formula, Formula]
 """An integrand and the ends of an open interval."""
@@ -33,14 +34,14 @@ def pieces(f: Formula, x: Variable, lower: Formula, upper: Formula) -> Iterator[
     inside = sorted((r for r in roots if order(lower, r) < 0 < order(upper, r)), key=cmp_to_key(order))
     for a, b in pairwise([lower, *inside, upper]):
         if order(a, b):
-            resolved = f if f.is_settled else _resolved(f, x, _between(a, b))
+            resolved = f if f.is_settled else _resolved(f, x, between(a, b))
             if resolved == f:
                 yield f, a, b
             else:
                 yield from pieces(resolved, x, a, b)
 
 
-def _between(a: Formula, b: Formula) -> Formula:
+def between(a: Formula, b: Formula) -> Formula:
     if a.is_special and b.is_special:
         return ZERO
     if a.is_special or b.is_special:

@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
-from symgibbs.errors import InvalidInput, Undefined
+from symgibbs.errors import InvalidInput, PrecisionNotReached, Undefined
 from symgibbs.language.binding import apply
 from symgibbs.language.derived import Functional
 from symgibbs.language.generators import ConjugateSlope, FNormaliser, GeneratorAt, Slope
@@ -21,6 +21,7 @@ from symgibbs.numerics import elementary
 from symgibbs.numerics.arithmetic import Unsupported, rational
 from symgibbs.numerics.continuous import generators
 from symgibbs.numerics.continuous.calculus import derivative, inner_atoms, substitute
+from symgibbs.numerics.continuous.definite import Quadrature
 from symgibbs.numerics.continuous.formulas import (
     INFINITY,
     MINUS_INFINITY,
@@ -37,22 +38,27 @@ from symgibbs.numerics.continuous.formulas import (
     product,
     total,
 )
-from symgibbs.numerics.continuous.functions import exp, power, provided_finite, sampled
-from symgibbs.numerics.continuous.integrals import Integrator
+from symgibbs.numerics.continuous.functions import absolute, exp, power, provided_finite, sampled
+from symgibbs.numerics.continuous.integrals import Integral
 from symgibbs.numerics.continuous.measures import Measures, bind, flat
+from symgibbs.numerics.continuous.sampling import ROUGH_BITS
 from symgibbs.numerics.continuous.vocabulary import FUNCTIONS, SAMPLED
 
 Bindings = Mapping[Basic, Any]
 Lazy = Callable[[], Formula]
 MAX_WRITTEN_TERMS = 200
+MAX_CHECKED_DEPTH = 3
 
 _CONSTANTS = {sympy.pi: PI, sympy.E: exp(ONE), sympy.oo: INFINITY, -sympy.oo: MINUS_INFINITY}
 
 
 class Reader:
-    def __init__(self, integrator: Integrator) -> None:
-        self.integrator, self.measures = integrator, Measures(self, integrator)
+    def __init__(self, quadrature: Quadrature, closed_forms: bool) -> None:
+        self.quadrature, self.closed_forms, self.measures = quadrature, closed_forms, Measures(self)
         self._known: dict[Any, Any] = {}
+
+    def integral(self, body: Formula, x: Variable, lower: Formula, upper: Formula) -> Formula:
+        return Integral(self.quadrature, x, self.closed_forms).simplified(body, lower, upper)
 
     def remembered(self, node: Any, bindings: Bindings, find: Callable[[], Any], *more: Any) -> Any:
         key = (node, frozenset((symbol, bindings.get(symbol)) for symbol in node.free), *more)
@@ -146,9 +152,36 @@ class Reader:
         if not binders:
             return self.number(integrand, bindings)
         variable, measure = binders[-1]
-        return self.measures.integral(
-            measure, bindings, lambda point: self._expect(integrand, binders[:-1], bind(bindings, variable, point))
-        )
+        seen: list[tuple[Any, Formula]] = []
+
+        def at(point: Any) -> Formula:
+            return self._expect(integrand, binders[:-1], bind(bindings, variable, point))
+
+        def noted(point: Any) -> Formula:
+            seen.append((self.measures.open_variables, at(point)))
+            return seen[-1][1]
+
+        outer, value = self.measures.open_variables, self.measures.integral(measure, bindings, noted)
+        may_cancel = any(2 <= count - outer <= MAX_CHECKED_DEPTH and not f.positivity for count, f in seen)
+        if may_cancel and not value.free and not value.is_special and self._is_infinite(measure, bindings, at):
+            return failure(Undefined("an integral is oo - oo: its positive and its negative part are both infinite"))
+        return value
+
+    def _is_infinite(self, measure: Any, bindings: Bindings, f: Callable[[Any], Formula]) -> bool:
+        """Whether ∫|f| is, which an iterated integral can hide by cancelling. Mostly ∫f² is quick, and finite."""
+        quadrature, settings = self.quadrature, (self.quadrature.bits, self.quadrature.estimates)
+        known, self._known = self._known, dict(self._known)
+        try:
+            quadrature.bits, quadrature.estimates = ROUGH_BITS, False
+            try:
+                if not self.measures.integral(measure, bindings, lambda point: f(point) ** 2).is_special:
+                    return False
+            except PrecisionNotReached:
+                return False
+            quadrature.estimates = settings[1]
+            return self.measures.integral(measure, bindings, lambda point: absolute(f(point))).is_special
+        finally:
+            (quadrature.bits, quadrature.estimates), self._known = settings, known
 
     def _sum(self, node: Any, count: int, bindings: Bindings) -> Formula:
         """A `Sum` or an `Integral` over its first `count` limits."""
@@ -170,7 +203,7 @@ class Reader:
         if upper.rational is not None and upper.rational - lower.rational < MAX_WRITTEN_TERMS:
             return total(body(number(k)) for k in range(int(lower.rational), int(upper.rational) + 1))
         k = Variable(is_integer=True, bounds=(lower.rational, upper.rational))
-        return self.integrator.integral(body(k.formula), k, lower, upper)
+        return self.integral(body(k.formula), k, lower, upper)
 
     def _piecewise(self, branches: tuple[Any, ...], bindings: Bindings) -> Formula:
         if not branches:

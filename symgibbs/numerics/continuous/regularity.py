@@ -46,7 +46,7 @@ def known_to_fail(condition: Basic, given: Iterable[Basic] = ()) -> bool:
 
 
 def _is_not_integrable(condition: Integrable, relations: list[Relational]) -> bool:
-    concrete = [over for over in condition.binders if not over.measure.has(Named)]
+    concrete = [over for over in condition.binders if not _is_arbitrary(over.measure)]
     unknown = {symbol for over in condition.binders if over not in concrete for symbol in leaves(over.variable)}
     if not concrete:
         return False
@@ -57,6 +57,10 @@ def _is_not_integrable(condition: Integrable, relations: list[Relational]) -> bo
     return False
 
 
+def _is_arbitrary(term: Basic) -> bool:
+    return term.has(AppliedUndef) or any(isinstance(symbol, Named) for symbol in term.free_symbols)
+
+
 def admissible_values(symbol: Symbol) -> list[Rational]:
     assumptions = symbol.assumptions0.items()
     return [value for value in _VALUES if all(getattr(value, f"is_{name}") == fact for name, fact in assumptions)]
@@ -64,7 +68,7 @@ def admissible_values(symbol: Symbol) -> list[Rational]:
 
 def _cases(term: Any, relations: list[Relational], kept: Any = frozenset()) -> Iterator[Any]:
     """The term at trial values of its symbols."""
-    if term.has(Named, AppliedUndef):
+    if _is_arbitrary(term):
         return
     symbols = sorted(term.free_symbols - kept, key=str)
     choices, rng = [admissible_values(symbol) for symbol in symbols], Random(0)

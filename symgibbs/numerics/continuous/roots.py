@@ -1,13 +1,11 @@
-"""Exact zeros of formulas, and the points at which an integrand stops being analytic."""
+"""Exact zeros of formulas."""
 
-from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
 from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
 
-from symgibbs.numerics.continuous.calculus import SWITCHES, coefficients, expand, inner_atoms, separate
+from symgibbs.numerics.continuous.calculus import coefficients, expand, separate
 from symgibbs.numerics.continuous.formulas import (
     ONE,
     ZERO,
@@ -18,7 +16,6 @@ from symgibbs.numerics.continuous.formulas import (
     atom,
     distribute,
     number,
-    total,
 )
 from symgibbs.numerics.continuous.functions import HALF, exp, log, power, sqrt
 
@@ -148,32 +145,3 @@ def real_roots(f: Formula, variable: Variable) -> list[Formula] | None:
         roots = solve(f, variable)
         f.memo[key] = roots and [root.point for root in roots if not root.point.is_special]
     return f.memo[key]
-
-
-def critical_formulas(f: Formula, variable: Variable) -> Iterator[Formula]:
-    """Formulas in `variable` alone, at whose zeros f may have a kink, a jump or a singularity."""
-    for formula in _critical(f, variable):
-        if formula.free == {variable} and formula.is_settled and not formula.is_sampled and formula.positivity < 2:
-            yield formula
-
-
-def _critical(f: Formula, variable: Variable) -> Iterator[Formula]:
-    atoms = list(inner_atoms(f, variable))
-    for part in [f, *(argument for factor in atoms for argument in factor.args)]:
-        yield from (a.formula for monomial in part.terms for a, n in monomial if n < 0 and variable in a.free)
-    for factor in atoms:
-        if factor.kind in (*SWITCHES, "log", "lgamma"):
-            yield factor.args[0]
-        elif factor.kind == "integral":
-            yield from _crossings(factor)
-
-
-def _crossings(integral: Atom) -> Iterator[Formula]:
-    """An inner integral changes its form where two of its own ends and critical points meet."""
-    body, *ends = integral.args
-    points = [end for end in ends if not end.is_special]
-    for formula in _critical(body, integral.build.variable):
-        for root in solve(formula, integral.build.variable) or []:
-            yield from root.guards
-            points.append(root.point)
-    yield from (total((a, -b)) for a, b in combinations(dict.fromkeys(points), 2))

@@ -19,11 +19,16 @@ from symgibbs.numerics.continuous.formulas import ONE, ZERO, Formula, Variable, 
 from symgibbs.numerics.continuous.functions import exp
 from symgibbs.numerics.continuous.gauss import bits_of
 from symgibbs.numerics.continuous.germs import UNBOUNDED
-from symgibbs.numerics.continuous.pieces import nearby_rational
+from symgibbs.numerics.continuous.landmarks import hidden_peaks
+from symgibbs.numerics.continuous.pieces import nearby_rational, order
 from symgibbs.numerics.continuous.spans import Span, Stretch, integer_span, spans
 
 ROUGH_BITS = 16
 MARGIN = 256
+FURTHEST = {(False, False): 2**40, (False, True): 2**4096, (True, False): 2**7, (True, True): 2**14}
+"""How far to follow a tail, by whether its variable is a logarithm, and whether it falls."""
+Edges = tuple[Formula | None, Formula | None]
+INSIDE: Edges = (None, None)
 Sample = Callable[[Formula, int], Formula]
 """The integrand at a point, to so many bits."""
 
@@ -58,43 +63,41 @@ class Curve:
 class Patch(Panel):
     """`edges` holds, for each end, the exact end of the domain if it is one: the integrand may be singular there."""
 
-    def __init__(self, curve: Curve, lower: fmpq, upper: fmpq, edges: tuple[Any, Any], depth: int = 0) -> None:
+    def __init__(self, curve: Curve, lower: fmpq, upper: fmpq, edges: Edges = INSIDE, depth: int = 0) -> None:
         self.curve, self.lower, self.upper, self.edges, self.depth = curve, lower, upper, edges, depth
-        width = upper - lower
-        self.first = lower if edges[0] is None else lower + width / 1021
-        self.last = upper if edges[1] is None else upper - width / 1021
-        self.heights = [curve.rough(point) for point in (self.first, lower + width * fmpq(509, 1021), self.last)]
-        self.bound = UNBOUNDED if edges != (None, None) else (max(self.heights) * width * MARGIN).upper()
+        steps = (0 if edges[0] is None else 1, 509, 1021 if edges[1] is None else 1020)
+        self.heights = [curve.rough(lower + (upper - lower) * fmpq(step, 1021)) for step in steps]
+        self.size = max(self.heights) * (upper - lower)
+        self.bound = (self.size * (MARGIN if edges == INSIDE else MARGIN**4)).upper()
 
     def refine(self, tolerance: arb, bits: int) -> Outcome:
-        size = max(self.heights) * (self.upper - self.lower)
-        if self.edges != (None, None) and self.bound is UNBOUNDED:  # wait for the others, but never be skipped unseen
-            self.bound = (size * MARGIN**4).upper()
-            return [self]
-        tolerance = max(tolerance, (size * arb(2) ** -bits).mid())
-        is_steep = bits_of(max(self.heights) / min(self.heights)) > 2 * bits and not min(self.heights).is_zero()
-        value = None if is_steep else self._integrate(tolerance, int(bits_of(size / tolerance)) + 10, bits)
+        is_steep = min(self.heights) > 0 and bits_of(max(self.heights) / min(self.heights)) > 2 * bits
+        needed = int(max(ROUGH_BITS, min(bits, bits_of(self.size / tolerance)) + 6))
+        value = None if is_steep else self._integrate(tolerance, needed, bits)
         return self._split() if value is None else value
 
     def _integrate(self, tolerance: arb, needed: int, bits: int) -> arb | None:
+        """Double the degree for as long as the coefficients fall fast enough to promise success."""
         centre, radius = (self.lower + self.upper) / 2, (self.upper - self.lower) / 2
-        inset = fmpq(1, 2 ** (bits + 16))
-        degree, values = 8, []
+        inset = fmpq(1, 2 ** (bits + 16))  # the nodes stay just inside, since an end may be a singular point
+        degree, values, limit = 16, [], max(32, 2 ** int(1.4 * bits).bit_length() // 2)
         while True:
-            nodes = [(1 - inset) * node for node in _cosines(degree, bits + 24)]
-            if self.edges == (None, None):
-                nodes = _cosines(degree, bits + 24)
             values = [
-                values[j // 2] if values and j % 2 == 0 else self.curve(centre + radius * node, max(needed, ROUGH_BITS))
-                for j, node in enumerate(nodes)
+                values[j // 2]
+                if degree > 16 and j % 2 == 0
+                else self.curve(centre + radius * (1 - inset) * node, needed)
+                for j, node in enumerate(_cosines(degree, bits + 24))
             ]
             series = [c.real / degree for c in acb.dft(values + values[-2:0:-1])[: degree + 1]]
-            error = (max(abs(c).mid() for c in series[-3:]) * radius).upper()
-            if error <= max(tolerance, (4 * series[0].rad() * radius).upper()) and degree > 8:
+            size = max(value.abs_upper() for value in values) * radius
+            error = max(abs(c).mid() for c in series[-3:]) * radius / 16
+            goal = max(tolerance, (size * arb(2) ** -bits).mid(), (series[0].rad() * radius).mid())
+            if error <= goal:
                 halved = series[0] + series[degree] / (1 - degree**2)
-                return (halved + sum(2 * series[j] / (1 - j * j) for j in range(2, degree, 2))) * radius + arb(0, error)
-            gained = bits_of(max(value.abs_upper() for value in values) * radius / error)
-            if degree > 0.7 * bits + 16 or (degree > 8 and 2 * gained * (0.7 * bits + 16) < needed * degree):
+                value = (halved + sum(2 * series[j] / (1 - j * j) for j in range(2, degree, 2))) * radius
+                return value + arb(0, error + 8 * inset * size)
+            hope = 1 + 16 / degree  # an entire function's coefficients fall faster and faster
+            if degree >= limit or hope * bits_of(size / error) * limit < bits_of(size / goal) * degree:
                 return None
             degree *= 2
 
@@ -105,12 +108,12 @@ class Patch(Panel):
         halves = ((self.lower, middle, (self.edges[0], None)), (middle, self.upper, (None, self.edges[1])))
         return [panel for half in halves for panel in self._half(*half)]
 
-    def _half(self, lower: fmpq, upper: fmpq, edges: tuple[Any, Any]) -> list[Panel]:
-        if edges == (None, None) or self.depth < 2:
+    def _half(self, lower: fmpq, upper: fmpq, edges: Edges) -> list[Panel]:
+        if edges == INSIDE or self.depth < 2:
             return [Patch(self.curve, lower, upper, edges, self.depth + 1)]
         edge, inner = (edges[1], lower) if edges[0] is None else (edges[0], upper)
         curve = Curve(self.curve.sample, (*self.curve.stretches, Stretch(edge, number(inner) - edge, -1)))
-        return [Patch(curve, fmpq(0), fmpq(4), (None, None)), Horizon(curve, fmpq(4), 1, Patch)]
+        return [Patch(curve, fmpq(0), fmpq(4)), Horizon(curve, fmpq(4), 1, Patch)]
 
 
 @cache
@@ -146,21 +149,14 @@ class Horizon(Panel):
         self.bound = (max(size.upper() for size in sizes) * MARGIN).upper() if is_falling else UNBOUNDED
 
     def refine(self, tolerance: arb, bits: int) -> Outcome:
-        limit = (
-            (2**14 if self.curve.stretches else 2**ctx.prec)
-            if self.bound.is_finite()
-            else 2**7
-            if self.curve.stretches
-            else 2**40
-        )
-        if self.start > limit:
+        if self.start > FURTHEST[bool(self.curve.stretches), self.bound.is_finite()]:
             raise PrecisionNotReached(
                 "the outer integrand of a nested integral does not decay, so the integral may be infinite; "
                 "try doit(), or the other order of integration"
             )
         ends = sorted([self.direction * self.start, self.direction * self.start * 2])
         return [
-            self.kind(self.curve, *ends, (None, None)),
+            self.kind(self.curve, *ends),
             Horizon(self.curve, self.start * 2, self.direction, self.kind),
         ]
 
@@ -199,10 +195,12 @@ def _survey(f: Formula, x: Variable, a: Formula, b: Formula, result: Total) -> t
 
 def sampled_panels(f: Formula, x: Variable, a: Formula, b: Formula, sample: Sample, result: Total) -> Iterator[Panel]:
     found, segments = _survey(f, x, a, b, result)
+    peaks = hidden_peaks(f, x)
     kind: Any = Terms if x.is_integer else Patch
     for span in found:
         curve = Curve(sample, span.stretches)
         marks = {end.mid().fmpq() for part in segments if part.x is span.x for end in (part.lower, part.upper)}
+        marks |= {mark for peak in peaks if (mark := _in_span(peak, span)) is not None}
         lower, upper = (None if end.is_special else nearby_rational(end) for end in (span.lower, span.upper))
         if lower is None:
             lower = -2 * max(abs(point) for point in (fmpq(1, 2), *marks, upper or 0))
@@ -216,6 +214,16 @@ def sampled_panels(f: Formula, x: Variable, a: Formula, b: Formula, sample: Samp
         points = [lower, *sorted(mark for mark in marks if lower + slack < mark < upper - slack), upper]
         edges = {point: end for point, end in ((lower, span.lower), (upper, span.upper)) if _is_edge(end, span, a, b)}
         yield from (kind(curve, left, right, (edges.get(left), edges.get(right))) for left, right in pairwise(points))
+
+
+def _in_span(point: Formula, span: Span) -> fmpq | None:
+    """The point in the variable of the span, if it is there."""
+    position = point.value()
+    for anchor, scale, rate in span.stretches:
+        position = ((position - anchor.value()) / scale.value()).log() * rate
+    if not position.is_finite() or not order(span.lower, number(position)) < 0 < order(span.upper, number(position)):
+        return None
+    return fmpq(position.mid().fmpq().floor()) if span.x.is_integer else position.mid().fmpq()
 
 
 def _is_edge(end: Formula, span: Span, a: Formula, b: Formula) -> bool:

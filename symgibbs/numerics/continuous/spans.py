@@ -12,10 +12,20 @@ from symgibbs.errors import PrecisionNotReached
 from symgibbs.numerics import elementary
 from symgibbs.numerics.continuous.adaptive import Panel
 from symgibbs.numerics.continuous.calculus import substitute
-from symgibbs.numerics.continuous.formulas import INFINITY, MINUS_INFINITY, ONE, ZERO, Formula, Variable, number
-from symgibbs.numerics.continuous.functions import HALF, absolute, as_number, exp
+from symgibbs.numerics.continuous.formulas import (
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    ZERO,
+    Formula,
+    Special,
+    Variable,
+    number,
+)
+from symgibbs.numerics.continuous.functions import HALF, NegativeArgument, absolute, as_number, exp
 from symgibbs.numerics.continuous.gauss import Segment, Tail
 from symgibbs.numerics.continuous.integrand import Asymptote, asymptote
+from symgibbs.numerics.continuous.pieces import between
 from symgibbs.numerics.continuous.summation import Range
 from symgibbs.numerics.continuous.waves import Wave, harmonics
 
@@ -67,6 +77,10 @@ def spans(f: Formula, x: Variable, a: Formula, b: Formula, stretches: tuple[Stre
     """Spans whose integrals add up to that of f from a to b."""
     singular = [(end, side) for end, side in ((a, 1), (b, -1)) if not end.is_special and _is_singular(f, x, end)]
     if singular:
+        if isinstance(inside := substitute(f, x, between(a, b)), Special) and isinstance(
+            inside.error, NegativeArgument
+        ):
+            raise inside.error
         width = ONE if a.is_special or b.is_special else (b - a) * (HALF if len(singular) > 1 else ONE)
         for end, side in singular:
             yield from _stretched(f, x, Stretch(end, width.scaled(side), -1), stretches)

@@ -4,7 +4,7 @@ from flint import arb, fmpq
 
 from symgibbs.numerics.continuous.adaptive import Imprecise, Outcome, Panel
 from symgibbs.numerics.continuous.calculus import substitute
-from symgibbs.numerics.continuous.evaluation import NAN, AtNodes, taylor
+from symgibbs.numerics.continuous.evaluation import NAN, AtNodes, Centre, taylor
 from symgibbs.numerics.continuous.formulas import Formula, Variable, number, total
 from symgibbs.numerics.continuous.gauss import Segment
 
@@ -15,7 +15,7 @@ def expansion_order(size: arb, scale: arb, tolerance: arb) -> tuple[int, arb] | 
     """The least even m for which size·m!/scale^m is within the tolerance, and that remainder."""
     order = 0
     while order == 0 or not size <= tolerance:
-        if not order + 2 < scale:
+        if not (order + 2 < scale and size.is_finite()):
             return None
         size *= (order + 1) * (order + 2) / scale**2
         order += 2
@@ -46,7 +46,11 @@ class Range(Segment):
     def _term_by_term(self) -> Outcome:
         points = range(self.first, self.last + 1)
         is_plain = self.open is None and not self.forms[0].is_special
-        values = AtNodes(list(map(arb, points)))(self.forms[0]) if is_plain else [NAN] * len(points)
+        values = (
+            AtNodes([arb(k - self.first) for k in points], Centre(self.lower))(self.forms[0])
+            if is_plain
+            else [NAN] * len(points)
+        )
         exact = total(
             substitute(self.f, self.x, number(k)) for k, v in zip(points, values, strict=True) if not v.is_finite()
         )

@@ -6,7 +6,7 @@ from symgibbs.numerics.continuous.calculus import coefficients, expand, inner_at
 from symgibbs.numerics.continuous.evaluation import Centre, plan, taylor
 from symgibbs.numerics.continuous.formulas import ONE, PI, ZERO, Atom, Formula, Variable, product, term, total
 from symgibbs.numerics.continuous.functions import HALF, cos
-from symgibbs.numerics.continuous.gauss import ELLIPSES, Segment
+from symgibbs.numerics.continuous.gauss import NARROWER, Segment
 from symgibbs.numerics.continuous.summation import expansion_order
 
 
@@ -49,9 +49,9 @@ class Wave(Segment):
             return super().refine(tolerance, bits)
         amplitude = self.f / wave.formula
         tolerance = max(tolerance, (self.centre(amplitude) / frequency).abs_upper() * arb(2) ** -bits)
-        ceiling, reach = self.ceiling(amplitude, ELLIPSES[0])
+        ceiling, reach = self.ceiling(amplitude, NARROWER[-1])
         found = expansion_order(ceiling * self.length, abs(frequency) * reach, tolerance)
-        if not ceiling.is_finite() or not found:
+        if not found:
             return self.split()
         order, remainder = found
         lower, upper = (_by_parts(amplitude, phase, frequency, end, order) for end in (self.lower, self.upper))
