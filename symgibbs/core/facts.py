@@ -6,7 +6,7 @@ of degree 1, which needs no absolute continuity.
 
 from typing import Any
 
-from sympy import Abs, Add, Basic, Derivative, Dummy, Eq, Expr, Ge, Gt, Lambda, Le, S, exp, log, oo
+from sympy import Abs, Add, Basic, Derivative, Dummy, Eq, Expr, Ge, Gt, Lambda, Le, S, Subs, exp, log, oo
 
 from symgibbs.core import univariate
 from symgibbs.core.certificate import Fact
@@ -203,6 +203,20 @@ class Tangent(Fact):
     @staticmethod
     def define(f: Any, t: Expr, at: Expr) -> Expr:
         return f(t) - f(at) - Slope(f, at) * (t - at)
+
+
+class Taylor(Fact):
+    """A function that is convex on the whole line lies above its tangent at 0."""
+
+    reason = "convexity in the parameter"
+
+    @staticmethod
+    def requires(phi: Lambda, t: Expr) -> list[Basic]:
+        return [_at_least(Derivative(apply(phi, _REAL), (_REAL, 2)), 0)]
+
+    @staticmethod
+    def define(phi: Lambda, t: Expr) -> Expr:
+        return apply(phi, t) - apply(phi, S.Zero) - t * Subs(Derivative(apply(phi, _REAL), _REAL), _REAL, 0)
 
 
 class FenchelYoung(Fact):

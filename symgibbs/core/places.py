@@ -45,6 +45,8 @@ def points(measure: MeasureExpr, scope: Scope) -> Iterator[tuple[Atom, Scope]]:
         yield from ((point, scope) for point in listed)
     elif isinstance(measure, Indices):
         yield scope.new_point(("index", size_atom(measure.size, scope)))
+    elif isinstance(measure, Scaled):
+        yield from points(measure.measure, scope)
     elif isinstance(measure, Joint):
         for first, outer in points(measure.over.measure, scope):
             for second, inner in points(measure.kernel, outer.bind(measure.over.variable, first)):
