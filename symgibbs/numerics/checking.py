@@ -10,6 +10,7 @@ from flint import ctx
 from sympy import Basic, Derivative, Subs, Sum
 
 from symgibbs.errors import PrecisionNotReached, SymgibbsError
+from symgibbs.language.generators import DivergenceGenerator
 from symgibbs.language.statements import Optimum
 from symgibbs.language.terms import MeasureExpr, Quantity
 from symgibbs.numerics import continuous
@@ -23,6 +24,7 @@ from symgibbs.numerics.points import key_to_sympy
 from symgibbs.numerics.precision import bits_for, explained, is_accurate, may_be_zero, refine
 from symgibbs.numerics.replaying import HypothesisFails, StatementReplay, surfaced
 from symgibbs.numerics.search import find_counterexample
+from symgibbs.numerics.validation import require_generator
 
 CONTINUOUS_DIGITS = 20
 """The most digits to which random continuous instances are checked."""
@@ -83,6 +85,9 @@ def _on_instance(statement: Any, values: dict[Any, Basic], digits: int, **option
     result = Check(None, digits, instance=Instance(values))
     try:
         with explained():
+            for generator in (unknown for unknown in values if isinstance(unknown, DivergenceGenerator)):
+                with ctx.workprec(100):
+                    require_generator(generator, values[generator])
             reading = _reading(statement, values, terms, bits, **options)
     except HypothesisFails as failure:
         reason = f"the hypothesis {plain(failure.hypothesis)} fails on this instance"

@@ -17,7 +17,9 @@ _RARE = ("integer", "even", "odd", "prime", "composite", "rational", "algebraic"
 class Unmet(InvalidInput):
     """An instance gives a symbol or a function a value that its assumptions rule out."""
 
-    unknown: Any = None
+    def __init__(self, message: str, unknown: Any = None) -> None:
+        super().__init__(message)
+        self.unknown = unknown
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,5 @@ def require_allowed(unknown: Any, value: Number) -> Number:
             raise
         allowed = True
     if not allowed:
-        error = Unmet(f"{unknown} takes the value {constant_term(value)}, which its assumptions rule out")
-        error.unknown = unknown
-        raise error
+        raise Unmet(f"{unknown} takes the value {constant_term(value)}, which its assumptions rule out", unknown)
     return value

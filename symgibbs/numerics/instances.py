@@ -35,6 +35,9 @@ class Instance(Mapping[Any, Basic]):
     def __len__(self) -> int:
         return len(self._values)
 
+    def __bool__(self) -> bool:
+        return True  # a statement with no unknowns has an empty counterexample
+
     def __repr__(self) -> str:
         lines = [line for unknown, value in self.items() for line in value_as_text(unknown, value)]
         if self.lhs is not None:

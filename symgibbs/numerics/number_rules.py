@@ -202,6 +202,8 @@ def _derivative(node: Derivative, scope: Scope, done: int = 0) -> Code:
     variable, count = node.variable_count[done]
     if not isinstance(variable, Symbol):
         raise Unsupported(f"a derivative with respect to {variable} cannot be evaluated; use a Symbol")
+    if variable not in node.expr.free_symbols and count.is_positive:
+        return scope.compile(S.Zero)
     at, times = scope.compile(variable), scope.compile(count)
     binder, inner = scope.bind(variable)
     body = _derivative(node, inner, done + 1)

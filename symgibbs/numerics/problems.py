@@ -118,7 +118,7 @@ class Problem:
                 if sizes == [len(draft.points(space)) for space in self.enumerated]:  # else "for all" missed a point
                     return trial
             elif adjustments and sum(run.steps for run in self._runs) < draft.step_limit:
-                draft, adjustments = adjusted(draft, *failure, self.start), adjustments - 1
+                draft, adjustments = adjusted(draft, failure[0], failure[1], self.start), adjustments - 1
             else:
                 break
         return None

@@ -28,8 +28,8 @@ from symgibbs.numerics.shrinking import SIMPLE_ENOUGH, complexity, shrunk
 BITS = 192
 GLANCE = (Style(points=2, sample=2), Style(points=3, sample=1, zeros=0.3), Style(points=2, sample=2, zeros=0.3))
 GLANCE_STEPS = 1_500
-SEARCH_STEPS = 20_000
-DESCENT_STEPS = 15_000
+SEARCH_STEPS = 28_000
+DESCENT_STEPS = 22_000
 SHRINKING_STEPS = 30_000
 STEP_LIMIT = 8_000
 """Of one evaluation, for a statement of ordinary length."""
@@ -130,7 +130,7 @@ class _Hunt:
 
     def _thorough(self) -> Iterator[Trial]:
         yield from self._draws(GLANCE, GLANCE_STEPS, at_least=3)
-        yield from self._draws(self._random_styles(400), SEARCH_STEPS, at_least=16)
+        yield from self._draws(self._random_styles(600), SEARCH_STEPS, at_least=16)
         starts = sorted((t for t in self.tight if t.reading and 0 < t.reading.slack < 1), key=_slack)
         starts = starts[:2] + self.rng.sample(starts[2:], len(starts[2:]))
         can_go_on = self._budget(DESCENT_STEPS)

@@ -82,6 +82,14 @@ def test_a_positive_function_must_be_positive():
     assert Inequality(Expect(g(y), (y, P)), ">=", 0).check({P: [1], g: [-1]}).failed_hypothesis == g
 
 
+def test_a_generator_must_be_convex_and_vanish_at_one():
+    f = DivergenceGenerator("f")
+    claim, laws = Inequality(FDivergence(f, P, Q), ">=", 0), {P: [1, 0], Q: [0.5, 0.5]}
+    assert claim.check(laws | {f: Lambda(a, -log(a))}).holds
+    for formula in (log(a), a**2 - 5):
+        assert claim.check(laws | {f: Lambda(a, formula)}).failed_hypothesis == f
+
+
 def test_an_undefined_side_is_an_error_with_its_cause():
     with pytest.raises(Undefined, match="not absolutely continuous"):
         Identity(Expect(RN(P, Q, y), (y, Q)), 1).check({P: [0.5, 0.5], Q: [1, 0]})

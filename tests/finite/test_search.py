@@ -1,7 +1,7 @@
 """The search refutes what is false, with a small instance that replays, and never what is true."""
 
 import pytest
-from sympy import Abs, Add, Derivative, Eq, Function, Sum, exp, log, sqrt, symbols
+from sympy import Abs, Add, Derivative, Eq, Function, Subs, Sum, exp, log, sqrt, symbols
 from sympy import Rational as R
 
 from symgibbs import *
@@ -66,6 +66,7 @@ FALSE = {
     "image into a kernel": Identity(Mixture(W(x), (x, image(g(y), P))), Mixture(W(g(y)), (y, Q))),
     "score": Identity(SCORE, -mean(Derivative(h(t, y), t), Q)),
     "positive is not convex": at_most(0, Derivative(u(t), (t, 2))),
+    "derivative of a constant": Identity(Subs(Derivative(0, t), t, 1), mean(h(y))),
     "generator": Identity(FDivergence(f, P, Q), FDivergence(f, Q, P), given=[P << Q, Q << P]),
     "clipping": Identity(Slope(f, RN(FG, Q, y)), -N - a * h(y), almost_everywhere=(y, Q)),
     "nearly optimal": Optimum(mean(h(y)) + KL(P, Q) / a, P, Gibbs(h(y), (y, Q), a * R(21, 20)), given=[P << Q]),
