@@ -99,6 +99,10 @@ def broken(latex: str, first: float, later: float) -> list[str]:
 
 def _break_costs(texts: list[str]) -> dict[int, float]:
     """Where a line may start. A sum breaks best, and outside its brackets."""
+
+    def is_short_call(place: int) -> bool:
+        return ")" in texts[place : place + 6] and "(" in texts[max(place - 8, 0) : place]
+
     costs: dict[int, float] = {}
     depth = 0
     for place, text in enumerate(texts):
@@ -106,7 +110,7 @@ def _break_costs(texts: list[str]) -> dict[int, float]:
         if spaced and text in _SIGNS - {r"\mapsto"}:
             costs[place] = DEPTH_COST * depth
         elif spaced and (text == r"\," or texts[place - 2] in (",", ";")):
-            costs[place] = DEPTH_COST * depth + PRODUCT_COST * (text == r"\,")
+            costs[place] = DEPTH_COST * depth + PRODUCT_COST * (1 if text == r"\," else 2 * is_short_call(place))
         depth += bool(re.match(r"\\left|\($", text)) - bool(re.match(r"\\right|\)", text))
     return costs
 

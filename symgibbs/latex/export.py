@@ -103,9 +103,10 @@ def _written(verdict: Any, medium: Page, proofs: bool = True, notation: Mapping[
     theorem = Theorem(verdict.statement, medium, notation)
     parts = [theorem.stated(verdict)]
     if verdict.status == "refuted":
-        parts.append(medium.evidence("Counterexample", instance_lines(verdict.counterexample, theorem.writer, medium)))
+        lines = instance_lines(verdict.counterexample, theorem.writer, medium)
         changes = (repair.change for repair in verdict.repairs[:1] if repair.change is not None)
-        parts += [f"To repair the claim, {change.text(theorem.math, medium.text)}." for change in changes]
+        lines += [f"To repair the claim, {change.text(theorem.math, medium.text)}." for change in changes]
+        parts.append(medium.evidence("Counterexample", lines))
     elif proofs and verdict.steps:
         parts.append(proof_text(theorem, verdict.steps, verdict.regularity, verdict.closed_form))
     return "\n\n".join(parts)

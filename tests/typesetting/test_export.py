@@ -92,7 +92,7 @@ def test_the_users_notation(verdicts):
 
 
 def test_the_output_does_not_depend_on_the_hash_seed():
-    code = "from symgibbs import catalogue; print(catalogue['corollary_9'].latex())"
+    code = "from symgibbs import catalogue; print(catalogue['theorem_4'].latex())"
     runs = [
         subprocess.check_output([sys.executable, "-c", code], env={**os.environ, "PYTHONHASHSEED": s}) for s in "12"
     ]
