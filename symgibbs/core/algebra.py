@@ -49,11 +49,11 @@ def tidy(poly: Poly, where: Where, divide: bool = True) -> Poly:
 
 
 def _drop_indicators(monomial: Monomial, where: Where) -> Monomial:
-    for atom, exponent in monomial:
-        if exponent == 0:
-            rest = without(monomial, atom)
-            if support.nonzero(atom, where.given(atoms_of(rest))):
-                monomial = rest
+    """Of two that imply each other, the one with fewer variables stays."""
+    for atom in sorted([atom for atom, exponent in monomial if exponent == 0], key=lambda atom: -len(atom.variables)):
+        rest = without(monomial, atom)
+        if support.nonzero(atom, where.given(atoms_of(rest))):
+            monomial = rest
     return monomial
 
 

@@ -42,11 +42,14 @@ def nonzero_term(term: Term, where: Where) -> bool:
 
 
 def nonzero(atom: Atom, where: Where) -> bool:
-    if atom in where.facts or atom.kind in (Kind.EXP, Kind.PRIME) or integration.is_index(atom):
-        return True
-    if atom.kind in (Kind.SYMBOL, Kind.FUNCTION, Kind.DENSITY) and atom.label.nonzero:
+    if atom in where.facts or _never_zero(atom):
         return True
     return bool(ask(("nonzero", atom, where.facts), where.world, lambda: _nonzero(atom, where)))
+
+
+def _never_zero(atom: Atom) -> bool:
+    declared = atom.kind in (Kind.SYMBOL, Kind.FUNCTION, Kind.DENSITY) and atom.label.nonzero
+    return declared or atom.kind in (Kind.EXP, Kind.PRIME) or integration.is_index(atom)
 
 
 def _directly(atom: Atom, where: Where) -> bool:
@@ -117,7 +120,7 @@ def _somewhere(bound: frozenset[Atom], atoms: list[Atom], where: Where, used: fr
     where.world.tick()
     if not all(nonzero(atom, where) for atom in atoms if bound.isdisjoint(atom.free)):
         return False
-    atoms = [atom for atom in atoms if atom.kind != Kind.EXP and not bound.isdisjoint(atom.free)]
+    atoms = [atom for atom in atoms if not bound.isdisjoint(atom.free) and not _never_zero(atom)]
     if not atoms:
         return True
     # A witness must be independent of the other points, or it could lie on a diagonal; a delta puts its mass there.
