@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from html import escape
 from random import Random
 from typing import Any
 
@@ -16,7 +15,7 @@ from symgibbs.language.terms import MeasureExpr, Quantity
 from symgibbs.numerics import continuous
 from symgibbs.numerics.arithmetic import NotFinite, Number
 from symgibbs.numerics.claims import Reading
-from symgibbs.numerics.display import number_as_text, plain, sides_as_text
+from symgibbs.numerics.display import as_markdown, formula, number_as_latex, number_as_text, plain, sides_as_text
 from symgibbs.numerics.domains import Unmet
 from symgibbs.numerics.infinite import read_on_infinite, unverified_hypotheses
 from symgibbs.numerics.instances import Instance, read_instance, require_complete
@@ -66,10 +65,12 @@ class Check:
     def __repr__(self) -> str:
         return "\n  ".join([self._heading(), *self._lines()])
 
-    def _repr_html_(self) -> str:
-        cells = (map(escape, line.rsplit(" = ", 1)) for line in self._lines())
-        rows = "".join("<tr><th>{}</th><td style='text-align:left'>{}</td></tr>".format(*row) for row in cells)
-        return f"<p><strong>{escape(self._heading())}</strong></p><table>{rows}</table>"
+    def _repr_markdown_(self) -> str:
+        sides = {} if self.lhs is None else {r"\text{left-hand side}": self.lhs, r"\text{right-hand side}": self.rhs}
+        rows = [*sides.items(), *((formula(term), value) for term, value in self.terms.items())]
+        lines = [f"- ${name} = {number_as_latex(value, self.digits)}$" for name, value in rows]
+        instance = [self.instance._repr_markdown_()] if self.is_random and self.instance else []
+        return "\n\n".join([f"**{as_markdown(self._heading())}**", *instance, "\n".join(lines)])
 
 
 def check(statement: Any, instance: Mapping[Any, Any] | None = None, digits: int = 50, *, seed: int = 0) -> Check:

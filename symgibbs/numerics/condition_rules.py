@@ -11,7 +11,7 @@ from sympy.logic.boolalg import ITE, BooleanAtom
 from symgibbs.language.terms import AbsolutelyContinuous, Condition, MeasureExpr, shared_space
 from symgibbs.numerics.arithmetic import NotFinite, Number, Uncertain, compare
 from symgibbs.numerics.long_tables import is_within
-from symgibbs.numerics.points import flattened, require_distinct, value_of
+from symgibbs.numerics.points import flattened, number_at, require_distinct
 from symgibbs.numerics.runs import Code, Run
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def compared(lhs: Basic, rhs: Basic, scope: Scope, as_numbers: bool = False) -> 
 
 
 def _numbers(key: Any) -> list[Number]:
-    return list(map(value_of, flattened(key)))
+    return list(map(number_at, flattened(key)))
 
 
 def _relation(node: Relational, scope: Scope) -> Code:

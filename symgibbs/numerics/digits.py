@@ -41,7 +41,7 @@ class Value:
         return f"{mpmath.nstr(self.value, self.digits)} {error}"
 
 
-def evaluate(
+def value_of(
     expression: Any, digits: int = 50, instance: Mapping[Any, Any] | None = None, *, closed_forms: bool = True
 ) -> Value:
     """The value with its error. One that cannot be told from 0 is given as 0, with a bound on its size."""
@@ -65,11 +65,11 @@ def evaluate(
 
 def evalf(expression: Any, digits: int = 15, subs: Mapping[Any, Any] | None = None) -> Expr:
     """A sympy Float, or 0, or ±oo."""
-    result = evaluate(expression, digits, subs)
+    result = value_of(expression, digits, subs)
     if not result.value and result.error:
         raise PrecisionNotReached(
             f"the value is within {mpmath.nstr(result.error, 2)} of 0, but is not known to be 0, so no digit of it is "
-            "certain; evaluate(expression) returns this bound"
+            "certain; value_of(expression) returns this bound"
         )
     if mpmath.isinf(result.value) or not result.value:
         return S.Infinity * int(mpmath.sign(result.value)) if result.value else S.Zero

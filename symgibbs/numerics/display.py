@@ -1,5 +1,7 @@
 """Values and instances as text for people."""
 
+import re
+from itertools import islice
 from typing import Any
 
 from mpmath import nstr
@@ -16,6 +18,17 @@ def plain(term: Any) -> str:
     from symgibbs.language import notation
 
     return notation.plain(term) if isinstance(term, Basic) else str(term)
+
+
+def formula(term: Basic) -> str:
+    from symgibbs.language import notation
+
+    return notation.formula(term)
+
+
+def as_markdown(text: str) -> str:
+    """Text in which no character has a meaning."""
+    return re.sub(r"[\\`*_\[\]<>&$~]", lambda match: f"&#{ord(match[0])};", text)
 
 
 def _listed(entries: dict[Any, Any], show: Any = plain) -> str:
@@ -53,6 +66,13 @@ def number_as_text(value: Any, digits: int = SHOWN_DIGITS) -> str:
     if isinstance(value, dict):
         return _listed(value, lambda mass: number_as_text(mass, digits))
     return nstr(value, digits).removesuffix(".0").replace("+inf", "∞").replace("inf", "∞")
+
+
+def number_as_latex(value: Any, digits: int) -> str:
+    if isinstance(value, dict):
+        masses = (rf"{formula(point)} \mapsto {number_as_latex(mass, digits)}" for point, mass in value.items())
+        return rf"\{{{', '.join(islice(masses, SHOWN_ENTRIES))}{', …' * (len(value) > SHOWN_ENTRIES)}\}}"
+    return re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", number_as_text(value, digits)).replace("∞", r"\infty")
 
 
 def sides_as_text(lhs: Any, rhs: Any, digits: int = SHOWN_DIGITS) -> list[str]:

@@ -33,7 +33,7 @@ def as_key(value: Number, origin: Hashable = None) -> Key:
     return 0 if is_zero(value) else Inexact(object() if origin is None else origin, value)
 
 
-def value_of(key: Key) -> Number:
+def number_at(key: Key) -> Number:
     return key.value if type(key) is Inexact else key
 
 
@@ -49,7 +49,7 @@ def require_distinct(keys: Iterable[Key]) -> None:
     """Raise `Uncertain` if two different keys may stand for one point."""
     for first, second in combinations({leaf for key in keys for leaf in flattened(key)}, 2):
         if Inexact in (type(first), type(second)):
-            sign(value_of(first) - value_of(second))
+            sign(number_at(first) - number_at(second))
 
 
 def key_to_sympy(key: Key) -> Basic:

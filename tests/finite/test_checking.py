@@ -145,4 +145,7 @@ def test_random_instances():
 
 def test_names_stay_text_in_a_notebook():
     named = ProbabilityMeasure("<b>", Y)
-    assert "<b>" not in Identity(KL(named, Q), 0).check({named: [1], Q: [2]})._repr_html_()
+    claim = Identity(KL(named, Q), 0, given=[named << Q])
+    assert "<b>" not in claim.check({named: [1], Q: [0, 1]})._repr_markdown_()
+    shown = claim.check({named: [1], Q: [2]}, digits=3)._repr_markdown_()
+    assert "<b>" not in shown and r"- $\text{left-hand side} = -0.693$" in shown

@@ -71,7 +71,7 @@ def agrees(value, expected, digits=50):
     ],
 )
 def test_value(expression, expected):
-    assert agrees(evaluate(expression, 50).value, expected)
+    assert agrees(value_of(expression, 50).value, expected)
 
 
 def test_cancellation_raises_the_working_precision():
@@ -93,12 +93,12 @@ def test_infinities_and_exact_zeros():
     assert Expect(log(y), (y, FAIR)).evalf() == -oo
     assert KL(TILTED, TILTED).evalf() == 0
     assert Expect(log(y) - log(2), (y, Finite({1: 1, 4: 1}))).evalf() == 0
-    assert evaluate(Expect(0 * y, (y, FAIR)) * KL(FAIR, POINT)).value == 0
-    assert evaluate(exp(-KL(FAIR, POINT))).value == 0
+    assert value_of(Expect(0 * y, (y, FAIR)) * KL(FAIR, POINT)).value == 0
+    assert value_of(exp(-KL(FAIR, POINT))).value == 0
 
 
 def test_a_value_says_how_right_it_is():
-    value = evaluate(KL(FAIR, SKEW), 30)
+    value = value_of(KL(FAIR, SKEW), 30)
     with mpmath.workdps(80):
         assert value.rigorous and abs(value.value - mpmath.log(1.25)) <= value.error < 1e-30
 
@@ -121,12 +121,12 @@ def test_a_value_says_how_right_it_is():
 )
 def test_undefined(expression, cause):
     with pytest.raises(Undefined, match=cause):
-        evaluate(expression)
+        value_of(expression)
 
 
 def test_a_kink_has_no_derivative():
     with pytest.raises(PrecisionNotReached, match="may not exist"):
-        evaluate(Subs(Derivative(Expect(Abs(t - y), (y, FAIR)), t), t, 1))
+        value_of(Subs(Derivative(Expect(Abs(t - y), (y, FAIR)), t), t, 1))
 
 
 def test_too_many_points_are_refused_at_once():
@@ -149,12 +149,12 @@ def test_f_gibbs_has_mass_one_and_meets_the_optimality_condition(formula):
     f, Q = Lambda(t, formula), Finite([R(1, 4), R(1, 4), R(1, 2)])
     P, N = FGibbs(f, y, (y, Q), R(1, 3)), FNormaliser(f, y, (y, Q), R(1, 3))
     assert agrees(Expect(1, (y, P)).evalf(50), R(1))
-    assert agrees(evaluate(Slope(f, RN(P, Q, 2)) + N).value, R(-2, 3))
+    assert agrees(value_of(Slope(f, RN(P, Q, 2)) + N).value, R(-2, 3))
 
 
 def test_f_gibbs_clips_and_is_exact_for_a_square():
     P = FGibbs(Lambda(t, (t - 1) ** 2), y, (y, Finite([R(1, 3)] * 3)), 3)
-    masses = [evaluate(Expect(KroneckerDelta(y, k), (y, P))).value for k in range(3)]
+    masses = [value_of(Expect(KroneckerDelta(y, k), (y, P))).value for k in range(3)]
     assert masses == [0.75, 0.25, 0]
 
 
@@ -184,7 +184,7 @@ def test_floats_are_rescaled_only_where_a_probability_is_needed(size):
     thirds = [1 / size] * size
     for masses in (thirds, np.array(thirds), np.array(thirds, dtype="float32")):
         assert MutualInformation(Channel([masses] * size)(x), (x, Finite(masses))).evalf() == 0
-    assert evaluate(Expect(1, (y, Finite(thirds)))).value != 1
+    assert value_of(Expect(1, (y, Finite(thirds)))).value != 1
     assert agrees(Expect(1, (y, Finite([0.1] * size))).evalf(50), R(size, 10))
 
 
@@ -213,8 +213,8 @@ def test_tables_come_from_lists_dicts_matrices_and_arrays():
         (lambda: KL(NOISY(2), FAIR).evalf(), "no row for the input 2"),
         (lambda: Expect(t * y, (y, FAIR)).evalf(), "t has no value"),
         (lambda: Expect(Function("h")(y), (y, FAIR)).evalf(), "h has no value"),
-        (lambda: evaluate(KL(FAIR, SKEW), 0), "digits=0"),
-        (lambda: evaluate(Symbol("a"), instance={Symbol("a"): Symbol("a") + 1}), "depend on each other"),
+        (lambda: value_of(KL(FAIR, SKEW), 0), "digits=0"),
+        (lambda: value_of(Symbol("a"), instance={Symbol("a"): Symbol("a") + 1}), "depend on each other"),
     ],
 )
 def test_bad_input(build, message):
