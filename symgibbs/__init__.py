@@ -9,7 +9,7 @@ from typing import Any
 _MODULES = {
     "errors": "SymgibbsError InvalidInput SpaceMismatch Undefined Divergent PrecisionNotReached",
     "language.spaces": "Space FiniteSpace",
-    "language.binding": "substitute",
+    "language.binding": "substitute fresh_point",
     "language.measures": "Measure ProbabilityMeasure Kernel WithDensity Mixture Joint Posterior IID Dirac",
     "language.integrals": "Expect RN",
     "language.derived": "Functional DerivedMeasure",
@@ -24,15 +24,17 @@ _MODULES = {
     "language.laws": "Normal Exponential Gamma Beta Laplace Uniform Cauchy Bernoulli Binomial Poisson Geometric Law",
     "language.statements": "Identity Inequality Optimum",
     "language.random_variables": "random_variables Entropy Information Markov Independent LawOf",
-    "numerics.digits": "evaluate",
+    "numerics.digits": "value_of",
     "proving.discovery": "express",
+    "proving.rewriting": "rewrite",
+    "chains": "verify_chain",
     "games.game": "ZeroSumGame",
     "papers.formula": "read_latex",
     "collection": "catalogue",
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names.split()}
 
-__all__ = [n for n, m in _HOME.items() if __import__("os").path.exists(f"{__path__[0]}/{m.replace('.', '/')}.py")]
+__all__ = list(_HOME)
 
 
 def __getattr__(name: str) -> Any:

@@ -16,6 +16,7 @@ from symgibbs.language.services import service
 from symgibbs.language.statements import Optimum, Statement
 from symgibbs.numerics import search
 from symgibbs.proving.prove import Attempt, follows, prove_as_stated, prove_with_more
+from symgibbs.proving.unused import unused_hypotheses
 
 SECONDS = 10.0
 FIRST_TRY = 0.6  # then a counterexample is sought, so that a false statement does not wait for a long search
@@ -71,7 +72,13 @@ class Verdict:
     @cached_property
     def repairs(self) -> list[Any]:
         """Proved statements one small edit away from a refuted one, the likeliest first."""
-        return []
+        return service("repairs")(self.statement, self.counterexample) if self.status == "refuted" else []
+
+    @cached_property
+    def unused(self) -> tuple[Basic, ...]:
+        """Hypotheses that can all be dropped, and the statement is still proved."""
+        shown = self.statement.assuming(*self.missing) if self.closed_form is None else None
+        return unused_hypotheses(shown, self.certificate) if self._is_shown and shown else ()
 
     def latex(self, **options: Any) -> str:
         return service("statement_latex")(self, **options)
@@ -85,6 +92,7 @@ class Verdict:
         lines += [f"  assumes {plain(condition)}" for condition in self.regularity]
         if self.counterexample is not None:
             lines += [f"  {line}" for line in str(self.counterexample).splitlines()]
+        lines += [f"  {'or' if k else 'did you mean to'} {repair.change}?" for k, repair in enumerate(self.repairs)]
         if self.status == "undecided":
             lines += [f"  left over: {plain(self.residual)}"] if self.residual else []
             lines.append(f"  held on {self.checks} numerical instances, which proves nothing")

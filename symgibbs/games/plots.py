@@ -3,14 +3,14 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from importlib import import_module
 from itertools import accumulate
 from math import nan
 from typing import Any
 
 from sympy import Rational
 
-from symgibbs.errors import InvalidInput, PrecisionNotReached
+from symgibbs.errors import PrecisionNotReached
+from symgibbs.figures import as_text, require_matplotlib, titled_axes
 from symgibbs.games.display import label
 from symgibbs.games.equilibrium import Equilibrium
 from symgibbs.games.exact import exact
@@ -26,16 +26,9 @@ MOST_NAMED = 10
 Family = Callable[[Any], Any]
 
 
-def require_matplotlib(module: str = "figure") -> Any:
-    try:
-        return import_module(f"matplotlib.{module}")
-    except ImportError as error:
-        raise InvalidInput("plots need matplotlib; install it, or symgibbs with its extra: symgibbs[plot]") from error
-
-
 def plot_value(game: ZeroSumGame, channel: Family, levels: Sequence[Any], axes: Any = None) -> Any:
     """The value through `channel(level)`, between its two bounds. A level that cannot be solved leaves a gap."""
-    axes = _axes(axes, "The value against the noise", "noise", "value")
+    axes = titled_axes(axes, "The value against the noise", "noise", "value")
     values = [_or_gap(lambda level=level: game.through(channel(level)).solve(DIGITS).value) for level in levels]
     axes.axhline(float(game.minmax), color="0.3", linestyle="--", label="min-max bound")
     axes.plot(list(map(float, levels)), values, linewidth=2, label="value")
@@ -49,15 +42,15 @@ def plot_cost(equilibrium: Equilibrium, axes: Any = None) -> Any:
     game, shares = equilibrium.game, [Fraction(k, STEPS) for k in range(STEPS + 1)]
     best = [Fraction(float(mass)) for mass in equilibrium.player2]
     best = [mass / sum(best) for mass in best]
-    names = [_shown(label("column", name)) for name in game.columns]
+    names = [as_text(label("column", name)) for name in game.columns]
     if game.shape[1] == 2:
-        axes = _axes(axes, "Player 2's cost", f"probability of {names[0]}", "cost")
+        axes = titled_axes(axes, "Player 2's cost", f"probability of {names[0]}", "cost")
         optimal = [Fraction(float(end)) for end in (equilibrium.player2_range or [best[:1]])[0]]
         shares = sorted({*shares, *optimal})
         axes.plot(shares, [_cost(game, [share, 1 - share]) for share in shares], linewidth=2, label="cost")
     else:
         axes, optimal = (
-            _axes(axes, "Player 2's cost", "share of the way from the optimum to a column", "cost"),
+            titled_axes(axes, "Player 2's cost", "share of the way from the optimum to a column", "cost"),
             shares[:1],
         )
         for j, name in enumerate(names[:MOST_NAMED]):
@@ -71,7 +64,7 @@ def plot_cost(equilibrium: Equilibrium, axes: Any = None) -> Any:
 def plot_decisions(equilibrium: Equilibrium, axes: Any = None) -> Any:
     """The rows that Player 1 plays, as colours stacked by their probabilities, under the laws of the observation."""
     game, strategy = equilibrium.game, equilibrium.player1
-    axes = _axes(axes, "Player 1's decisions", "observation", "probability of each row")
+    axes = titled_axes(axes, "Player 1's decisions", "observation", "probability of each row")
     if isinstance(strategy, DecisionRule):
         left, right = _draw_laws(game, strategy, axes)
         bands = list(_bands(strategy, left, right, discrete=not any(law.densities for law in game.laws)))
@@ -80,14 +73,14 @@ def plot_decisions(equilibrium: Equilibrium, axes: Any = None) -> Any:
         mixes = [strategy] if game.outputs is None else strategy
         bands = [(y - 0.45, y + 0.45, dict(enumerate(mix))) for y, mix in enumerate(mixes)]
         if len(mixes) <= MOST_NAMED:
-            axes.set_xticks(range(len(mixes)), [_shown(y) for y in game.outputs or ["none"]])
+            axes.set_xticks(range(len(mixes)), [as_text(y) for y in game.outputs or ["none"]])
     handles = {}
     for lower, upper, mix in bands:
         played = {row: float(mass) for row, mass in mix.items() if mass}
         for (row, mass), top in zip(played.items(), accumulate(played.values()), strict=True):
             handles[row] = axes.fill_between([lower, upper], top - mass, top, color=f"C{row}", alpha=0.45, linewidth=0)
     axes.set_ylim(0, 1)
-    entries = [(handles[row], _shown(label("row", game.rows[row]))) for row in sorted(handles)]
+    entries = [(handles[row], as_text(label("row", game.rows[row]))) for row in sorted(handles)]
     if len(entries := entries + [(line, line.get_label()) for line in axes.lines]) <= 2 * MOST_NAMED:
         axes.legend(*zip(*entries, strict=True), loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
     return axes
@@ -113,7 +106,7 @@ def _draw_laws(game: ZeroSumGame, rule: DecisionRule, axes: Any) -> tuple[float,
     for j, (name, curve) in enumerate(zip(game.columns, curves, strict=True)):
         style = ["-", "--", ":", "-."][j % 4] if game.laws[j].densities else ["o", "s", "^", "x"][j % 4]
         points, values = zip(*curve, strict=True) if curve else ((), ())
-        name = f"law under {_shown(label('column', name))}"
+        name = f"law under {as_text(label('column', name))}"
         axes.plot(points, [value / top for value in values], style, color="black", markersize=3, label=name)
     return left, right
 
@@ -145,13 +138,6 @@ def overview(equilibrium: Equilibrium, file_format: str, noise: tuple[Family, An
     return picture.getvalue()
 
 
-def _axes(axes: Any, title: str, across: str, up: str) -> Any:
-    if axes is None:
-        _, axes = require_matplotlib("pyplot").subplots(layout="constrained")
-    axes.set(title=title, xlabel=across, ylabel=up)
-    return axes
-
-
 def _cost(game: ZeroSumGame, strategy: list[Fraction]) -> float:
     return _or_gap(lambda: game.cost(strategy, DIGITS))
 
@@ -161,8 +147,3 @@ def _or_gap(compute: Callable[..., Any]) -> float:
         return float(compute())
     except PrecisionNotReached:
         return nan
-
-
-def _shown(name: Any) -> str:
-    """A name as text, which matplotlib would read as mathematics between dollar signs."""
-    return str(name).replace("$", r"\$")

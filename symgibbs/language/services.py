@@ -10,6 +10,8 @@ from typing import Any
 
 _HOME = {
     "verify": "symgibbs.verdict",
+    "repairs": "symgibbs.repairs",
+    "tidied": "symgibbs.proving.corollaries",
     "simplify": "symgibbs.proving.residual",
     "check": "symgibbs.numerics.checking",
     "evalf": "symgibbs.numerics.digits",

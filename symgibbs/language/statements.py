@@ -25,6 +25,8 @@ class Statement(Node, Basic):
 
     parts: tuple[str, ...]
     written: tuple[Expr, ...] = ()
+    change: Any = None
+    """Of a repair: how it differs from the refuted statement."""
 
     @classmethod
     def _assemble(
@@ -72,10 +74,13 @@ class Statement(Node, Basic):
         return self.but(given=[*self.given, *hypotheses])
 
     def subs(self, *arguments: Any, **options: Any) -> Any:
-        """The special case with these replacements, made at once, in the hypotheses too. It keeps no labels."""
+        """The special case with these replacements, made at once, in the hypotheses too. It keeps no labels.
+
+        Hypotheses that become trivial are dropped, and terms such as KL(P, P) are given their values.
+        """
         pairs = [arguments] if len(arguments) == 2 else arguments[0]
         replacements = dict(pairs.items() if isinstance(pairs, Mapping) else pairs)
-        return substitute(self.but(name="", source="", expect="proved"), replacements)
+        return service("tidied")(substitute(self.but(name="", source="", expect="proved"), replacements), self)
 
     def verify(self, **options: Any) -> Any:
         """Prove or refute the statement. The verdict's `status` is proved, conditional, refuted or undecided."""
@@ -228,6 +233,10 @@ class Optimum(Statement):
 
 def _hypotheses(given: Any) -> Iterable[Basic]:
     for hypothesis in given if isinstance(given, list | tuple | Tuple | set) else [given]:
+        if hypothesis is True:
+            raise InvalidInput(
+                "a hypothesis is Python's True, which says nothing; write Eq(a, b) or Ne(a, b) in place of a == b or a != b"
+            )
         hypothesis = term(hypothesis)
         if hypothesis is false:
             raise InvalidInput(

@@ -1,10 +1,12 @@
 """`simplify`: what is left of lhs − rhs, written with as few of the statement's own terms as will do."""
 
+from collections.abc import Iterator
 from itertools import product
 from time import process_time
 from typing import Any
 
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Expr, Mul, S, Sum, Symbol
+from sympy.core.function import AppliedUndef
 
 from symgibbs.core.aliases import without_aliases
 from symgibbs.core.atoms import OutOfTime, Unsupported
@@ -14,6 +16,7 @@ from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import fresh_point, leaves
 from symgibbs.language.integrals import RN, Expect, InfiniteUnless
 from symgibbs.language.moments import mass
+from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Optimum
 from symgibbs.language.terms import MeasureExpr, Quantity
 from symgibbs.proving.linear import Frame, Vector, combination, sparsest
@@ -48,6 +51,11 @@ def simplify(statement: Any) -> Expr:
         return difference
 
 
+def is_scalar(node: Any) -> bool:
+    """Whether it is made of numbers and plain symbols alone."""
+    return isinstance(node, Expr) and not node.has(Quantity, AppliedUndef, Point)
+
+
 def additive_terms(expr: Expr) -> list[tuple[Expr, Expr]]:
     """Pairs (scalar, term) that add up to `expr`, with scalars distributed over sums."""
     pairs = []
@@ -65,6 +73,17 @@ def additive_terms(expr: Expr) -> list[tuple[Expr, Expr]]:
         rest = Mul(*(f for f in Mul.make_args(term) if f not in Mul.make_args(scalar)))
         pairs += [(scalar * inner, part) for inner, part in additive_terms(rest)] if rest.is_Add else [(scalar, rest)]
     return pairs
+
+
+def spread_terms(expr: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """As `additive_terms`, with integrals and sums distributed too."""
+    for scalar, term in additive_terms(expr):
+        if isinstance(term, Expect | Sum):
+            for inner, part in spread_terms(term.args[0]):
+                outside = inner if inner.free_symbols <= term.free_symbols else S.One
+                yield scalar * outside, term.func(part * (inner / outside if inner else 1), *term.args[1:])
+        else:
+            yield scalar, term
 
 
 def _shortest(claim: Any, frame: Frame) -> Expr | None:

@@ -1,0 +1,168 @@
+"""Proved statements one small edit away from a refuted one.
+
+`slips`, `balance` and `hypotheses` propose edits, the likeliest kinds first. `screen` tries each on a few instances, and
+only what passes there and keeps its `content` goes to the prover. Effort is counted in edits, so that a search repeats
+exactly; the seconds are only a cap.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice, takewhile
+from math import inf
+from operator import itemgetter
+from time import process_time
+from typing import Any
+
+from flint import ctx
+from sympy import Basic
+from sympy.core.relational import Relational
+
+from symgibbs.language.laws import NamedLaw
+from symgibbs.language.statements import Identity, Inequality
+from symgibbs.numerics import search
+from symgibbs.numerics.replaying import confirmed
+from symgibbs.numerics.stand_ins import unknowns_in
+from symgibbs.proving.prove import prove, prove_as_stated
+from symgibbs.repairs import hypotheses, slips
+from symgibbs.repairs.balance import Balance
+from symgibbs.repairs.changes import Change, Edit
+from symgibbs.repairs.content import degeneracies, gist, has_content
+from symgibbs.repairs.hypotheses import Proposal
+from symgibbs.repairs.screen import Screen
+from symgibbs.repairs.stock import ILL_FORMED, Stock
+
+SECONDS, PROOF_SECONDS = 5.0, 1.0
+MOST_REPAIRS, MOST_RIVALS, MOST_PROOFS, MOST_EDITS, MOST_TERMS = 3, 6, 6, 600, 200
+ODDITY = 1.25
+"""The further cost of a repair that loses an unknown, keeps a term such as D(P ‖ P), or needs a new hypothesis."""
+
+Stage = tuple[float, Callable[[], Iterable[Proposal]]]
+"""The least cost of its proposals, and how to make them."""
+
+
+def repairs(statement: Any, counterexample: Any, seconds: float = SECONDS) -> list[Any]:
+    if not isinstance(statement, Identity | Inequality):
+        return []
+    with ctx.workprec(search.BITS):
+        return _Search(statement.but(name="", source="", expect="proved"), counterexample, seconds).run()
+
+
+class _Search:
+    def __init__(self, statement: Any, counterexample: Any, seconds: float) -> None:
+        self.statement, self.counterexample, self.deadline = statement, counterexample, process_time() + seconds
+        self.stock = Stock(statement)
+        self.screen = Screen(statement, counterexample, self.stock.scalars)
+        self.settled: set[Any] = set()
+        self.proofs = 0
+
+    def run(self) -> list[Any]:
+        """A stage begins only if nothing likelier than its proposals was proved."""
+        stages, waiting, found = self._stages(), list[Proposal](), list[tuple[float, Any]]()
+        for (_, propose), (bar, _) in zip(stages, [*stages[1:], (inf, None)], strict=True):
+            waiting = sorted([*waiting, *propose()], key=itemgetter(0))
+            while waiting and waiting[0][0] < min([bar, *map(itemgetter(0), found)]):
+                found += self._proved(*waiting.pop(0))
+            if (best := min(map(itemgetter(0), found), default=inf)) < bar:
+                break
+        for rival in waiting[:MOST_RIVALS]:
+            found += self._proved(*rival) if len(found) < MOST_REPAIRS and rival[0] <= best + 1 else []
+        return [repair for _, repair in sorted(found, key=itemgetter(0))[:MOST_REPAIRS]]
+
+    def _stages(self) -> list[Stage]:
+        statement, stock = self.statement, self.stock
+
+        def assumed(*kinds: Callable[[Stock], Iterable[Proposal]]) -> Iterable[Proposal]:
+            return chain.from_iterable(kind(stock) for kind in kinds)
+
+        def slipped(*kinds: slips.Slip) -> Iterable[Proposal]:
+            return self._screened(slips.edits(stock, *kinds))
+
+        def solved(terms: Iterable[Basic], cost: float, exchange: bool = False) -> Iterable[Proposal]:
+            return self._screened(balance.terms(self._in_time(islice(terms, MOST_TERMS)), cost, exchange))
+
+        if isinstance(statement, Inequality):
+            return [
+                (1, lambda: chain(self._reversed(), assumed(hypotheses.ranges, hypotheses.normalised))),
+                (1.25, lambda: slipped(slips.signs, slips.swaps, slips.constants)),
+                (2, lambda: chain(slipped(slips.measures, slips.names), assumed(hypotheses.independences))),
+                (3, lambda: chain(slipped(slips.implied_measures), assumed(hypotheses.continuities))),
+            ]
+        if self.screen.witnesses and self.screen.passes(statement.lhs, "=", statement.rhs):
+            return [  # it fails only at a zero mass or a special value
+                (1, lambda: [(1, statement, Change("hypothesis"))]),
+                (1.125, lambda: assumed(hypotheses.ranges, hypotheses.continuities, hypotheses.independences)),
+            ]
+        balance = Balance(stock, self.screen)
+        return [
+            (0.875, lambda: chain(self._screened(balance.factors()), slipped(slips.signs, slips.swaps))),
+            (1.375, lambda: assumed(hypotheses.normalised)),
+            (2, lambda: slipped(slips.measures, slips.names)),
+            (2.125, lambda: solved(stock.usual_terms(), 2.125, exchange=True)),
+            (2.25, lambda: slipped(slips.parameters)),
+            (3, lambda: chain(slipped(slips.operations, slips.implied_measures), assumed(hypotheses.independences))),
+            (3.25, lambda: chain(solved(stock.rarer_terms(), 3.25), assumed(hypotheses.ranges))),
+            (4, lambda: chain(slipped(slips.lost_parts), assumed(hypotheses.single_samples))),
+        ]
+
+    def _in_time(self, items: Iterable[Any]) -> Iterator[Any]:
+        return takewhile(lambda _: process_time() < self.deadline, items)
+
+    def _reversed(self) -> Iterator[Proposal]:
+        yield 1, self.statement.but(relation={"<=": ">=", ">=": "<="}[self.statement.relation]), Change("direction")
+
+    def _screened(self, edits: Iterable[Edit]) -> Iterator[Proposal]:
+        root = self.stock.root
+        for edit in self._in_time(islice(edits, MOST_EDITS)):
+            try:
+                lhs, rhs = sides = edit.applied_to(root)
+                if self.screen.passes(lhs, self.statement.relation, rhs) and sides.free_symbols <= root.symbols:
+                    edited = self.statement.but(lhs=lhs, rhs=rhs)
+                    on_left = (edit.sites[0].path[0] == 0) / 32  # the left side is what the author set out to compute
+                    oddities = (not unknowns_in(root.node) <= unknowns_in(sides)) + any(degeneracies(edited).values())
+                    yield edit.cost + on_left + ODDITY * oddities, edited, edit.change
+            except ILL_FORMED:
+                continue
+
+    def _proved(self, cost: float, candidate: Any, change: Change) -> list[tuple[float, Any]]:
+        """The repair with its final cost, if there is one."""
+        try:
+            repair = self._completed(candidate, change)
+        except ILL_FORMED:
+            return []
+        if repair is None:
+            return []
+        needs = repair.given[len(candidate.given) :]
+        if candidate == self.statement:
+            change, needs = replace(change, new=needs[0]), needs[1:]
+        repair.change = replace(change, needs=needs)
+        return [(cost + ODDITY * bool(needs), repair)]
+
+    def _completed(self, candidate: Any, change: Change) -> Any:
+        """The candidate, if `verify` proves it. An edited identity gets the hypotheses that its new terms need."""
+        key = change.new.lhs if isinstance(change.new, Relational) else gist(candidate)
+        is_open = candidate == self.statement or (change.edits_a_side and candidate.relation == "=")
+        if key in self.settled or self.proofs >= MOST_PROOFS:
+            return None
+        if change.edits_a_side and not has_content(candidate, self.statement, self.screen, change.may_shrink):
+            return None
+        if not (is_open and self.screen.witnesses) and self._fails(candidate):
+            return None
+        self.proofs += 1
+        attempt = (prove if is_open else prove_as_stated)(candidate, PROOF_SECONDS)
+        self.settled |= {key} if attempt.proved or change.edits_a_side else set()
+        is_promising = attempt.proved or candidate.has(NamedLaw)  # `verify` knows closed forms too
+        return repair if is_promising and _is_verified(repair := candidate.assuming(*attempt.missing)) else None
+
+    def _fails(self, candidate: Any) -> bool:
+        with suppress(*ILL_FORMED):  # the counterexample may have no value for an unknown of the candidate
+            if confirmed(candidate, dict(self.counterexample)) is not None:
+                return True
+        hunt = search.cross_check if candidate.relation == "=" else search.find_counterexample
+        return hunt(candidate).counterexample is not None
+
+
+def _is_verified(repair: Any) -> bool:
+    """Hypotheses that nothing meets would prove anything."""
+    verdict = repair.verify()
+    return verdict.status == "proved" and (verdict.checks > 0 or search.find_instance(repair.given) is not None)
