@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any, ClassVar, NamedTuple
 
-from sympy import Add, Basic, Eq, Expr, Ge, Mul, Ne, S, Sum, Symbol, Tuple
+from sympy import Add, Basic, Eq, Expr, Mul, Ne, S, Sum, Symbol, Tuple
 from sympy.core.relational import Relational
 
 from symgibbs.core import conditions, places, reading, signs
-from symgibbs.core.scope import AlmostEverywhere, Scope
+from symgibbs.core.scope import AlmostEverywhere, Scope, Shown
 from symgibbs.language.binding import Over
 from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import Expect
@@ -77,7 +77,7 @@ class Lemma(Fact):
 
     @property
     def claim(self) -> Basic:
-        return AlmostEverywhere(Ge(*self.args[:2], evaluate=False), *self.args[3])
+        return AlmostEverywhere(Shown(*self.args[:2], evaluate=False), *self.args[3])
 
     def statement(self, given: Iterable[Basic]) -> Inequality:
         binders = reversed(self.args[3].args)

@@ -10,7 +10,7 @@ from sympy.core.relational import Relational
 
 from symgibbs.core import algebra, conditions, places, quotients, reading, signs, support
 from symgibbs.core.atoms import Atom, Bound, Kind, Poly, Rule, Unsupported, atoms_of, minus, scaled, single
-from symgibbs.core.scope import AlmostEverywhere, Scope, is_free_point
+from symgibbs.core.scope import AlmostEverywhere, Scope, Shown, is_free_point
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import fresh_point
 from symgibbs.language.derived import Functional
@@ -87,7 +87,7 @@ def _try_to_assume(hypothesis: Any, scope: Scope) -> bool:
         _solve(learned[0].gap, scope)
     if points or binders:
         ledger.constrained.update(applied.func for applied in hypothesis.atoms(AppliedUndef))
-    if not isinstance(hypothesis, Lt | Gt | Ne):
+    if not isinstance(hypothesis, Lt | Gt | Ne | Shown):
         ledger.pinned.update(symbol for symbol in hypothesis.free_symbols if isinstance(symbol, Symbol))
     return readable
 
