@@ -1,6 +1,9 @@
 """The search for a certificate. Each proposal goes to the core, and the first that it accepts is the proof."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from sympy import Basic, Eq, Expr, Ge, Gt, Le, Mul, S, Symbol, Tuple
@@ -17,16 +20,17 @@ from symgibbs.core.hypotheses import relations_of
 from symgibbs.core.scope import Need
 from symgibbs.core.shannon import nodes_in
 from symgibbs.errors import InvalidInput
-from symgibbs.language.binding import Over, leaves
+from symgibbs.language.binding import Over
 from symgibbs.language.derived import Functional
+from symgibbs.language.divergences import TotalVariation
 from symgibbs.language.integrals import Expect
 from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Identity, Inequality, Optimum
 from symgibbs.language.terms import MeasureExpr, Quantity
 from symgibbs.proving import reductions
-from symgibbs.proving.candidates import stages
+from symgibbs.proving.candidates import pointwise_bounds, stages
 from symgibbs.proving.linear import Frame, combination
-from symgibbs.proving.survey import Survey, needed, opaque_leaves
+from symgibbs.proving.survey import Survey, distinct, needed, opaque_leaves
 from symgibbs.proving.weights import Weigher
 
 MAX_DEPTH = 3
@@ -41,11 +45,12 @@ def find_certificate(statement: Any, outcome: Outcome, deadline: float, depth: i
         outcome = check(statement, lemmas, deadline)
     if outcome.holds or outcome.needs or outcome.obstacle or isinstance(getattr(statement, "lhs", None), MeasureExpr):
         return outcome
-    for certificate in _Search(statement.assuming(*_claims(lemmas)), deadline, depth).proposals():
-        proposed = check(statement, [*lemmas, *certificate], deadline)
-        if proposed.holds:
-            return proposed
-    return _by_cases(statement, deadline, depth) or outcome
+    with suppress(InvalidInput):  # a proposal that cannot be built is no fault of the statement
+        for certificate in _Search(statement.assuming(*_claims(lemmas)), deadline, depth).proposals():
+            if (proposed := check(statement, [*lemmas, *certificate], deadline)).holds:
+                return proposed
+        return _by_cases(statement, deadline, depth) or outcome
+    return outcome
 
 
 def _by_cases(statement: Any, deadline: float, depth: int) -> Outcome | None:
@@ -57,18 +62,12 @@ def _by_cases(statement: Any, deadline: float, depth: int) -> Outcome | None:
     scalars += [s for s in symbols if s.is_zero is None and (s.is_nonnegative or s.is_nonpositive)]
     binders = Tuple(*filter(None, [statement.almost_everywhere]))
     cases: Certificate = []
-    try:
-        for scalar in scalars[:3]:
-            goal = Boundary(statement.larger, statement.smaller, Tuple(), binders, scalar).statement(
-                [*statement.given, *_claims(cases)]
-            )
-            if (shown := _shown(goal, deadline, depth + 1)).holds:
-                cases.append(
-                    Summand(S.Zero, Boundary(statement.larger, statement.smaller, _packed(shown), binders, scalar))
-                )
-        rest = _shown(statement.assuming(*_claims(cases)), deadline, depth + 1) if cases else None
-    except InvalidInput:  # a case that the other hypotheses rule out
-        return None
+    for scalar in scalars[:3]:
+        case = partial(Boundary, statement.larger, statement.smaller, binders=binders, scalar=scalar)
+        goal = case(summands=Tuple()).statement([*statement.given, *_claims(cases)])
+        if (shown := _shown(goal, deadline, depth + 1)).holds:
+            cases.append(Summand(S.Zero, case(summands=_packed(shown))))
+    rest = _shown(statement.assuming(*_claims(cases)), deadline, depth + 1) if cases else None
     return check(statement, [*cases, *rest.certificate], deadline) if rest and rest.holds else None
 
 
@@ -117,46 +116,54 @@ class _Search:
         return [lemma for lemma in found if lemma is not None]
 
     def proposals(self) -> Iterator[Certificate]:
-        statement = self.statement
-        if isinstance(statement, Identity):
-            yield from self._for_identity(statement)
+        """The cheapest first."""
+        if isinstance(self.statement, Identity):
+            yield from self._for_identity(self.statement)
             return
-        claim = statement.inequality if isinstance(statement, Optimum) else statement
-        frame, gap = Frame(statement, self.deadline), claim.larger - claim.smaller
+        claim = self.statement.inequality if isinstance(self.statement, Optimum) else self.statement
+        frame, gap = Frame(self.statement, self.deadline), claim.larger - claim.smaller
         if (target := frame.vector(gap)) is None:
             return
-        over = statement.almost_everywhere
         hypotheses = [r for r in self.relations if isinstance(r, Relational) and r.has(Quantity)]
-        survey = Survey(
-            [claim.larger, claim.smaller, *hypotheses],
-            [
-                *gap.free_symbols,
-                *statement.free_symbols - _points(statement.given),
-                *(leaves(over.variable) if over else ()),
-            ],
-        )
+        fixed = [symbol for symbol in self.statement.free if not isinstance(symbol, Point)]
+        survey = Survey([claim.larger, claim.smaller, *hypotheses], [*gap.free_symbols, *fixed])
         weigher = Weigher(frame, target, self.relations)
-        if any(True for _ in nodes_in(statement)):
-            from symgibbs.proving.shannon import candidates_for
+        if any(True for _ in nodes_in(claim)):
+            from symgibbs.proving.shannon import candidates_for  # it loads the linear solver
 
-            weigher.add(candidates_for(statement))
+            weigher.add(candidates_for(self.statement))
+        after_stage = {
+            0: chain(reductions.comparisons(gap), self._in_one_variable(gap, frame), self._as_product(gap)),
+            2: chain(self._through(claim, survey), self._through_monotone_maps(gap, frame, early=True)),
+        }
         for position, batch in enumerate(stages(survey, self.relations)):
-            if weigher.add(batch):
+            if weigher.add([*batch, *(reductions.above_total_variation(survey) if position == 3 else ())]):
                 yield from weigher.certificates()
-            if position == 0:
-                yield from (
-                    certificate for certificate in reductions.comparisons(gap) if certificate[-1].term.is_sound()
-                )
-                yield from self._in_one_variable(gap, frame)
-            if position == 2:
-                yield from self._through_monotone_maps(gap, frame, early=True)
+            yield from after_stage.get(position, ())
         yield from weigher.single_terms()
+        for fact in reductions.convex_in_a_parameter(gap) if not self.depth else ():
+            if frame.equal(fact.definition, gap):
+                yield from self._with_lemmas(fact, frame)
         yield from self._through_monotone_maps(gap, frame, early=False)
+        yield from self._under_one_integral(gap, frame)
+
+    def _under_one_integral(self, gap: Expr, frame: Frame) -> Iterator[Certificate]:
         for integrand, binder in reductions.under_one_integral(gap):
             if frame.equal(integral := Expect(integrand, binder), gap):
                 yield [Summand(S.One, integral)]
                 if lemma := self.lemma(integrand, S.Zero, (binder,)):
                     yield [lemma, Summand(S.One, integral)]
+
+    def _as_product(self, gap: Expr) -> Iterator[Certificate]:
+        for first, second in reductions.as_products(gap):
+            if (one := self.lemma(first, S.Zero)) and (other := self.lemma(second, S.Zero)):
+                yield [*(lemma for lemma in (one, other) if lemma.term.certificate), Summand(first, second)]
+
+    def _through(self, claim: Inequality, survey: Survey) -> Iterator[Certificate]:
+        stones = reductions.stepping_stones(claim.smaller, survey, pointwise_bounds(survey, self.relations))
+        for stone in distinct(stones) if not self.depth and not claim.larger.has(TotalVariation) else ():
+            if (low := self.lemma(stone, claim.smaller)) and (high := self.lemma(claim.larger, stone)):
+                yield [low, high, Summand(S.One, stone - claim.smaller), Summand(S.One, claim.larger - stone)]
 
     def _for_identity(self, identity: Identity) -> Iterator[Certificate]:
         """From equations among the hypotheses, or as two inequalities."""
@@ -200,7 +207,3 @@ class _Search:
         for fact in dict.fromkeys(reductions.through_monotone_maps(gap)) if self.depth < MAX_DEPTH else ():
             if isinstance(fact, BySquares | ByBothSigns) == early:
                 yield from self._with_lemmas(fact, frame)
-
-
-def _points(hypotheses: tuple[Basic, ...]) -> set[Basic]:
-    return {symbol for hypothesis in hypotheses for symbol in hypothesis.free_symbols if isinstance(symbol, Point)}

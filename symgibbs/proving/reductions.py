@@ -1,20 +1,55 @@
 """Ways to turn an inequality into a simpler one: under one integral, in one variable, or through a monotone map."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice, product
 
-from sympy import Abs, Add, Dummy, Expr, Lambda, Max, Min, Mul, Poly, Pow, Rational, S, exp, expand, expand_mul, log, oo
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    Expr,
+    Lambda,
+    Max,
+    Min,
+    Mul,
+    Poly,
+    Pow,
+    Rational,
+    S,
+    Symbol,
+    exp,
+    expand,
+    expand_mul,
+    log,
+    oo,
+    sqrt,
+)
+from sympy.core.function import AppliedUndef
 from sympy.polys.polyerrors import PolynomialError
 
 from symgibbs.core import facts
 from symgibbs.core.certificate import Summand
 from symgibbs.language.binding import Over, canonical, fresh, leaves, substitute
+from symgibbs.language.derived import Derived
+from symgibbs.language.divergences import KL, TotalVariation
+from symgibbs.language.gibbs import LogPartition
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Quantity
-from symgibbs.proving.candidates import REAL, cauchy_schwarz_of_densities
+from symgibbs.proving.candidates.material import REAL
+from symgibbs.proving.candidates.squares import cauchy_schwarz_of_densities
 from symgibbs.proving.survey import P_DENSITY as p
 from symgibbs.proving.survey import Q_DENSITY as q
-from symgibbs.proving.survey import RATIO, distinct, local_function, opaque_leaves, parts, ratios_at, unfolded
+from symgibbs.proving.survey import (
+    RATIO,
+    Survey,
+    as_divergence,
+    distinct,
+    local_function,
+    opaque_leaves,
+    parts,
+    ratios_at,
+    unfolded,
+)
 
 
 def _polynomial(gap: Expr) -> tuple[Poly, list[Expect]] | None:
@@ -40,20 +75,29 @@ def comparisons(gap: Expr) -> Iterator[list[Summand]]:
         functions = [local_function(integral, P, Q, expand=len(basic) == 2) for integral in integrals]
         if None in functions:
             continue
-        linear = Add(
-            *(c * (Mul(*map(Pow, functions, e)) if any(e) else q) for e, c in polynomial.terms() if sum(e) < 2)
-        )
+        constant = polynomial.coeff_monomial(1)
+        linear = constant * q + Add(*(c * functions[e.index(1)] for e, c in polynomial.terms() if sum(e) == 1))
         squares = [(-c, functions[e.index(2)]) for e, c in polynomial.terms() if 2 in e and c.is_negative]
-        exact = len(squares) == sum(sum(e) == 2 for e in polynomial.monoms())
-        for weight in (p + 2 * q, 2 * p + q, p + q, q, p) if squares and exact else [q] if exact else []:
-            total = weight.subs({p: 1, q: 1})
-            phi = linear - Add(*(c * total * f**2 / weight for c, f in squares))
+        if len(squares) < sum(sum(e) == 2 for e in polynomial.monoms()):
+            return
+        for weight in (p + 2 * q, 2 * p + q, p + q, q, p) if squares else [q]:
+            phi = linear - Add(*(c * weight.subs({p: 1, q: 1}) * f**2 / weight for c, f in squares))
             bounds = [Summand(c, cauchy_schwarz_of_densities(f, weight, P, Q)) for c, f in squares]
-            for slope in [
-                *_slopes(phi),
-                *([-polynomial.coeff_monomial(1) / 2] if polynomial.coeff_monomial(1) else []),
-            ]:
-                yield [*bounds, Summand(S.One, facts.Comparison(P, Q, Lambda((p, q), _tidy(phi - slope * (p - q)))))]
+            for slope in dict.fromkeys([*_slopes(phi), -constant / 2]):
+                if (fact := facts.Comparison(P, Q, Lambda((p, q), _tidy(phi - slope * (p - q))))).is_sound():
+                    yield [*bounds, Summand(S.One, fact)]
+
+
+def above_total_variation(survey: Survey) -> Iterator[Expr]:
+    """For each total variation, the bound on its square that the curvature of each divergence suggests."""
+    found = [(integral, d) for integral in survey.all_of(Expect) if (d := as_divergence(integral)) is not None]
+    for P, Q, _ in (d for _, d in found if isinstance(d.phi, Abs)):
+        others = [(integral, d.phi) for integral, d in found if {d.P, d.Q} == {P, Q} and not d.phi.has(Abs)]
+        for divergence, phi in others or [(KL(P, Q), p * log(p / q))]:
+            curvature = phi.subs(q, 1).diff(p, 2).subs(p, 1)
+            gap = divergence - 2 * curvature * TotalVariation(P, Q) ** 2
+            for certificate in islice(comparisons(gap), int(bool(curvature.is_positive))):
+                yield from survey.integrated(Add(*(summand.value for summand in certificate)))
 
 
 def _tidy(phi: Expr) -> Expr:
@@ -84,19 +128,32 @@ def under_one_integral(gap: Expr) -> Iterator[tuple[Expr, Over]]:
         len(leaves(i.binders[0].variable)) != len(leaves(variable)) for i in integrals
     ):
         return
-    for base in [*measures, *([MeasureSum(*measures)] if len(measures) > 1 else [])]:
+    for base in [
+        *measures,
+        *([MeasureSum(*distinct(part for m in measures for part in parts(m)))] if len(measures) > 1 else []),
+    ]:
+        over = Over(variable, base)
+        terms = [
+            polynomial.coeff_monomial(name) * _against(i, over)
+            for i, name in zip(integrals, polynomial.gens, strict=True)
+        ]
+        carriers = [_density(part, over) for part in distinct(part for m in measures for part in parts(m))]
+        for carrier in [*carriers, Add(*carriers) / len(carriers)] if polynomial.coeff_monomial(1) else [S.Zero]:
+            yield Add(*terms, polynomial.coeff_monomial(1) * carrier), over
 
-        def weight(measure: MeasureExpr, base: MeasureExpr = base) -> Expr:
-            return S.One if canonical(measure) == canonical(base) else RN(measure, base, variable)
 
-        terms = []
-        for integral, name in zip(integrals, polynomial.gens, strict=True):
-            own, measure = integral.binders[0]
-            integrand = substitute(integral.integrand, dict(zip(leaves(own), leaves(variable), strict=True)))
-            terms.append(polynomial.coeff_monomial(name) * integrand * weight(measure))
-        constant = polynomial.coeff_monomial(1)
-        for carrier in measures if constant else measures[:1]:
-            yield Add(*terms, constant * weight(carrier)), Over(variable, base)
+def _density(measure: MeasureExpr, over: Over) -> Expr:
+    return S.One if canonical(measure) == canonical(over.measure) else RN(measure, over.measure, over.variable)
+
+
+def _against(integral: Expect, over: Over) -> Expr:
+    """The integrand that gives the same integral against another measure."""
+    own, measure = integral.binders[0]
+    if len(ratios_at(integral)) == 2 and (found := as_divergence(integral)) is not None:
+        return substitute(found.phi, {p: _density(found.P, over), q: _density(found.Q, over)})
+    return substitute(integral.integrand, dict(zip(leaves(own), leaves(over.variable), strict=True))) * _density(
+        measure, over
+    )
 
 
 def in_one_variable(gap: Expr, ends: list[Expr]) -> Iterator[Expr]:
@@ -132,6 +189,43 @@ def through_monotone_maps(gap: Expr) -> Iterator[Expr]:
                 scale = term / logs[0]
                 yield scale * facts.ByExponentials(logs[0], -others / scale)
                 yield -scale * facts.ByExponentials(-others / scale, logs[0])
+
+
+def convex_in_a_parameter(gap: Expr) -> Iterator[Expr]:
+    """The gap as a function of a scalar that stands under an exponential, if it may be flat at 0."""
+    inside = {s for node in gap.atoms(exp, LogPartition) for s in node.free_symbols if type(s) is Symbol}
+    for symbol in sorted(inside & gap.free_symbols, key=str):
+        if not any(symbol in condition.free_symbols for node in gap.atoms(Derived) for condition in node.requirements):
+            yield facts.Taylor(Lambda(REAL, substitute(gap, {symbol: REAL})), symbol)
+
+
+def as_products(gap: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Two factors of the gap: a denominator and the rest, or the halves of a difference of squares."""
+    terms = Add.make_args(gap)
+    below = {
+        f for term in terms for f in Mul.make_args(term) if f.is_Pow and f.exp.is_negative and f.base.has(Quantity)
+    }
+    if below:
+        common = Mul(*below)
+        yield common, Add(*(term / common for term in terms))
+    squares = [[f.as_base_exp() for f in Mul.make_args(term.as_coeff_Mul()[1])] for term in terms]
+    if len(terms) == 2 and all(exponent.is_even for factors in squares for _, exponent in factors):
+        roots = [
+            sqrt(abs(t.as_coeff_Mul()[0])) * Mul(*(b ** (e / 2) for b, e in fs))
+            for t, fs in zip(terms, squares, strict=True)
+        ]
+        larger, smaller = roots[::-1] if terms[0].could_extract_minus_sign() else roots
+        yield larger - smaller, larger + smaller
+
+
+def stepping_stones(smaller: Expr, survey: Survey, bounds: list[Expr]) -> Iterator[Expr]:
+    """What may lie between the sides: a bounded function moves by at most its range times the total variation."""
+    ranges = [first + second for first, second in combinations(bounds, 2) if not (first + second).has(AppliedUndef)]
+    for size, (P, Q, _) in product(dict.fromkeys(ranges), filter(None, map(as_divergence, survey.all_of(Expect)))):
+        for stone in survey.integrated(size * TotalVariation(P, Q)) if not smaller.has(TotalVariation) else ():
+            yield (
+                stone**2 if any(f.is_Pow and f.exp == 2 and f.has(Quantity) for f in Mul.make_args(smaller)) else stone
+            )
 
 
 def _terms(gap: Expr) -> tuple[Expr, ...]:

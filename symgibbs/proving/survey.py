@@ -4,15 +4,33 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import Any, NamedTuple
 
-from sympy import Abs, Basic, Dummy, Expr, Lambda, Pow, S, Sum, Symbol, exp, expand_mul, expand_power_base, log, powsimp
+from sympy import (
+    Abs,
+    Basic,
+    Derivative,
+    Dummy,
+    Expr,
+    Lambda,
+    Pow,
+    S,
+    Sum,
+    Symbol,
+    exp,
+    expand_mul,
+    expand_power_base,
+    log,
+    powsimp,
+)
 
 from symgibbs.core.atoms import Unsupported
 from symgibbs.core.reading import as_integral
 from symgibbs.language.binding import Over, canonical, leaves, substitute
 from symgibbs.language.derived import Derived, Functional
+from symgibbs.language.gibbs import Gibbs, LogPartition
 from symgibbs.language.integrals import RN, Expect, InfiniteUnless
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import Mixture
+from symgibbs.language.moments import Variance
 from symgibbs.language.spaces import Point
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Quantity, Scaled
 
@@ -38,6 +56,8 @@ class Survey:
         if isinstance(node, Expect) and len(node.binders) > 1:
             node = Expect(Expect(node.integrand, *node.binders[:-1]), node.binders[-1])
         self.nodes[node] = None
+        for h, over, t in (part.args for part in node.atoms(LogPartition)) if isinstance(node, Derivative) else ():
+            self._visit(Variance(h, (over.variable, Gibbs(h, over, -t))), stack)  # what differentiation brings out
         if isinstance(node, Sum):
             try:
                 self._visit(as_integral(node), stack)

@@ -1,0 +1,101 @@
+"""Non-negative quantities that might add up to the gap of an inequality, the likeliest first."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from sympy import Basic, Eq, Expr
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+
+from symgibbs.core import facts
+from symgibbs.core.conditions import gap
+from symgibbs.errors import InvalidInput as InvalidInput
+from symgibbs.language.binding import Over as Over
+from symgibbs.language.binding import leaves as leaves
+from symgibbs.language.binding import substitute as substitute
+from symgibbs.language.concrete import Finite as Finite
+from symgibbs.language.constructions import Marginal as Marginal
+from symgibbs.language.constructions import ProductMeasure as ProductMeasure
+from symgibbs.language.divergences import KL
+from symgibbs.language.generators import Conjugate, FGibbs, GeneratorAt, Slope
+from symgibbs.language.gibbs import Gibbs as Gibbs
+from symgibbs.language.gibbs import LogPartition as LogPartition
+from symgibbs.language.integrals import RN
+from symgibbs.language.integrals import Expect as Expect
+from symgibbs.language.measures import Joint as Joint
+from symgibbs.language.measures import Mixture as Mixture
+from symgibbs.language.measures import Posterior as Posterior
+from symgibbs.language.measures import WithDensity as WithDensity
+from symgibbs.language.moments import mass as mass
+from symgibbs.language.references import Indices as Indices
+from symgibbs.language.spaces import Point
+from symgibbs.language.terms import MeasureExpr as MeasureExpr
+from symgibbs.language.terms import MeasureSum as MeasureSum
+from symgibbs.language.terms import Quantity as Quantity
+from symgibbs.proving.candidates.convexity import jensen, of_averages, processing, tangents
+from symgibbs.proving.candidates.convexity import part_of_sign as part_of_sign
+from symgibbs.proving.candidates.material import REAL as REAL
+from symgibbs.proving.candidates.material import built, measures_of
+from symgibbs.proving.candidates.material import integrals_of as integrals_of
+from symgibbs.proving.candidates.measures import MAX_MEASURES as MAX_MEASURES
+from symgibbs.proving.candidates.measures import between_measures, companions, tilts, weighted
+from symgibbs.proving.candidates.squares import cauchy_schwarz_of_densities as cauchy_schwarz_of_densities
+from symgibbs.proving.candidates.squares import plainly_signed, products, quadratic
+from symgibbs.proving.survey import P_DENSITY as P_DENSITY
+from symgibbs.proving.survey import Q_DENSITY as Q_DENSITY
+from symgibbs.proving.survey import RATIO as RATIO
+from symgibbs.proving.survey import Survey, distinct
+from symgibbs.proving.survey import as_divergence as as_divergence
+from symgibbs.proving.survey import opaque_leaves as opaque_leaves
+from symgibbs.proving.survey import parts as parts
+from symgibbs.proving.survey import ratios_at as ratios_at
+from symgibbs.proving.survey import unfolded as unfolded
+
+
+def _usable(relations: list[Basic]) -> tuple[list[Relational], list[Relational]]:
+    """The hypotheses that order two numbers: those about no point, and those about every point."""
+    ordering = [r for r in relations if isinstance(r, Relational) and r.rel_op != "!=" and isinstance(r.lhs, Expr)]
+    pointwise = [r for r in ordering if any(isinstance(symbol, Point) for symbol in r.free_symbols)]
+    return [r for r in ordering if r not in pointwise], pointwise
+
+
+def pointwise_bounds(survey: Survey, relations: list[Basic]) -> list[Expr]:
+    """What the hypotheses and the assumptions make non-negative at the statement's points."""
+    gaps = [side * gap(r) for r in _usable(relations)[1] for side in ((1, -1) if isinstance(r, Eq) else (1,))]
+    signed = [applied for applied in survey.all_of(AppliedUndef) if applied.is_nonnegative]
+    return distinct([*(instance for bound in gaps for instance in survey.instances(bound)), *signed])
+
+
+def stages(survey: Survey, relations: list[Basic]) -> Iterator[list[Basic]]:
+    """Batches of candidates. A candidate whose requirements fail is the caller's to drop."""
+    bounds = pointwise_bounds(survey, relations)
+    batches = (
+        lambda: [*_as_written(survey), *bounds],
+        lambda: between_measures(survey, tilts(survey), everything=False),
+        lambda: [*jensen(survey), *tangents(survey)],
+        lambda: [*processing(survey), *of_averages(survey), *quadratic(survey), *products(survey, bounds)],
+        lambda: [*between_measures(survey, [*tilts(survey), *companions(survey)], everything=True), *weighted(survey)],
+    )
+    for position, batch in enumerate(batches):
+        own = _usable(relations)[0] if position == 0 else []
+        yield own + [integral for term in distinct(batch()) for integral in survey.integrated(term)]
+
+
+def _as_written(survey: Survey) -> Iterator[Expr]:
+    for divergence in survey.all_of(KL):
+        yield facts.Divergence(*divergence.args)
+        yield facts.LogSum(*divergence.args)
+    yield from plainly_signed(survey)
+    for optimiser in survey.all_of(FGibbs):
+        for measure in measures_of(survey):
+            yield from built(facts.Suboptimality, measure, optimiser)
+    for slope in survey.all_of(Slope):
+        if isinstance(slope.argument, RN) and isinstance(slope.argument.measure, FGibbs):
+            yield facts.Clipping(slope.argument.measure, slope.argument.point)
+    for applied in survey.all_of(GeneratorAt):
+        f, t = applied.args
+        yield from (facts.Tangent(f, t, slope.argument) for slope in survey.all_of(Slope) if slope.generator == f)
+    for conjugate, ratio in product(survey.all_of(Conjugate), survey.all_of(RN)):
+        for point in conjugate.free_symbols:
+            if isinstance(point, Point) and point.space == ratio.measure.space:
+                yield facts.FenchelYoung(*conjugate.args, RN(ratio.measure, ratio.reference, point))
