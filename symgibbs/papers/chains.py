@@ -45,7 +45,7 @@ class _Row:
     symbols: list[Token]
     label: str | None
     is_indented: bool
-    is_closed: bool
+    punctuation: list[Token]
 
 
 def chains(kind: str, tokens: Sequence[Token]) -> list[Chain]:
@@ -116,18 +116,20 @@ def _trimmed(symbols: list[Token], label: str | None) -> _Row:
         end -= 1
     while start < end and symbols[start].text in _SPACING:
         start += 1
-    return _Row(symbols[start:end], label, start > 0, any(symbol.text in _PUNCTUATION for symbol in symbols[end:]))
+    return _Row(
+        symbols[start:end], label, start > 0, [symbol for symbol in symbols[end:] if symbol.text in _PUNCTUATION]
+    )
 
 
 def _merged(rows: list[_Row]) -> list[_Row]:
     """The rows of a `multline` are one row, broken."""
     merged = rows[:1]
     for row in rows[1:]:
-        if merged[-1].is_closed:
+        if merged[-1].punctuation and not _depth_after(merged[-1].symbols):
             merged.append(row)
         else:
-            merged[-1].symbols += row.symbols
-            merged[-1].is_closed = row.is_closed
+            merged[-1].symbols += merged[-1].punctuation + row.symbols
+            merged[-1].punctuation = row.punctuation
     return merged
 
 
@@ -188,20 +190,20 @@ class _Chainer:
         self._starts_indented = self._had_columns = False
         for position, row in enumerate(rows):
             following = rows[position + 1].symbols[0].text if position + 1 < len(rows) else ""
-            self._add(row, position > 0 and rows[position - 1].is_closed, following in RELATIONS)
+            self._add(row, rows[position - 1].punctuation if position else [], following in RELATIONS)
 
-    def _add(self, row: _Row, is_after_stop: bool, is_before_sign: bool) -> None:
+    def _add(self, row: _Row, stop: list[Token], is_before_sign: bool) -> None:
         side = self._open.links[-1].side if self._open else []
         depth = _depth_after(side)
         if depth and _signs(row.symbols) and _depth_after(row.symbols, depth):
             depth = 0  # a bracket that is never closed costs only the steps that it stands in
-        pieces = _pieces(row.symbols, depth)
+        pieces = _pieces(stop + row.symbols if depth else row.symbols, depth)
         if not pieces:
             return
         if _is_remark(pieces[0]) and _is_prose(pieces[0][0]) or row.symbols[0].text in _CONNECTIVES:
             self._add_beside(pieces, row, self._open)
             return
-        continues, problem = (True, "") if depth else self._continues(row, pieces[0], is_after_stop, is_before_sign)
+        continues, problem = (True, "") if depth else self._continues(row, pieces[0], bool(stop), is_before_sign)
         if self._open and problem:
             self._open.links[-1].problem = problem
         chain = self._open if self._open and continues else self._start(row)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Basic
+from sympy import Basic, Tuple
 
 from symgibbs.language.binding import Over, leaves
+from symgibbs.language.divergences import KL
 from symgibbs.language.integrals import RN
 from symgibbs.language.measures import Posterior
 from symgibbs.language.references import Counting
@@ -53,6 +54,7 @@ def _claim(left: Tree, sign: str, right: Tree, context: Context) -> Claim:
         if name and names.is_capital(name):
             raise Unreadable(f"{name} is not under an expectation that gives its law, and is not a declared measure")
     _doubt_units(now.conventions, reading)
+    _doubt_averaging(first, second, reading)
     given = _given(context)
     statement = Identity(first, second, given) if sign == "=" else Inequality(first, SIGNS[sign], second, given)
     statements = [statement.but(almost_everywhere=binder) for binder in _almost_everywhere(statement, context)]
@@ -76,6 +78,24 @@ def _doubt_units(conventions: set[str], reading: Reading) -> None:
         or {"\\log", "\\ln"} <= conventions
     ):
         reading.doubt("information is read in nats and \\log as \\ln, but the formula has logarithms of two bases")
+
+
+def _doubt_averaging(first: Basic, second: Basic, reading: Reading) -> None:
+    """Some books write D(p(y|x) ‖ q(y|x)) for its average over x. Then x is bound elsewhere, and free nowhere else."""
+    both = Tuple(first, second)
+    fixed = set().union(*(node.free for node in both.atoms(KL))) & both.free_symbols & reading.now.free_points.keys()
+    bound = {point.name.rstrip("'") for binder in both.atoms(Over) for point in leaves(binder.variable)}
+    for point in fixed:
+        if point.name in bound and not _is_free_outside_divergences(point, both):
+            reading.doubt(
+                f"the divergence is read at a fixed {reading.now.free_points[point]}, and not averaged over it"
+            )
+
+
+def _is_free_outside_divergences(point: Basic, node: Basic) -> bool:
+    if isinstance(node, KL) or point not in node.free_symbols:
+        return False
+    return node == point or any(_is_free_outside_divergences(point, part) for part in node.args)
 
 
 def _given(context: Context) -> list[Basic]:

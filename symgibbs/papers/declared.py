@@ -15,19 +15,6 @@ from symgibbs.papers.scope import Declaration
 from symgibbs.papers.syntax import NOTHING, Tree
 from symgibbs.papers.tokens import Unreadable
 
-_NEVER_ARBITRARY = {
-    "O",
-    "o",
-    "\\mathcal{O}",
-    "\\Theta",
-    "\\Omega",
-    "\\mathcal{N}",
-    "N",
-    "\\delta",
-    "\\Gamma",
-    "\\sigma",
-}
-
 
 def spelled_out(name: Tree, context: Context) -> Tree:
     """The name, with each parameter in its scripts replaced by what it stands for."""
@@ -249,65 +236,3 @@ def _variable(closure: Closure, variables: list[Tree]) -> Tree | None:
     alike = [name for name in variables if names.letter(name).lower() == names.letter(tree).lower()]
     is_plain = len(alike) == 1 and alike[0].kind == "name"
     return alike[0] if is_plain else None
-
-
-def undeclared(call: Call) -> Value:
-    """A name that the paper says nothing of is read as generally as it can be."""
-    reading = call.context.reading
-    guess = _guess(call)
-    if guess.variables and guess.is_measure:
-        reading.learn(("request", guess))
-        guesses = _joined([fact[1] for fact in reading.facts if fact[0] == "request"], guess)
-    else:
-        guesses = [*(known for known in reading.guessed if known.kind == guess.kind)]
-        if (value := value_of(call, guesses)) is not None:
-            return value
-        reading.guessed.append(guess)
-        guesses = [guess]
-    value = value_of(call, guesses)
-    if value is None:
-        raise Unreadable(f"{call} cannot be read; declare or define it in a % symgibbs: comment")
-    return value
-
-
-def _joined(requests: list[Declaration], request: Declaration) -> list[Declaration]:
-    """One joint law for all the uses of an undeclared letter, given what they are all conditioned on."""
-    uses = [use for use in requests if (use.name, use.is_labelled) == (request.name, request.is_labelled)]
-    if request.is_labelled and all(len(use.variables) == 1 for use in uses):
-        return [request]
-    outside = set.intersection(*(set(use.conditions) for use in uses))
-    inside = {variable for use in uses for variable in (*use.variables, *use.conditions)} - outside
-    return [replace(request, variables=tuple(sorted(inside)), conditions=tuple(sorted(outside)))]
-
-
-def _guess(call: Call) -> Declaration:
-    name, context = spelled_out(call.name, call.context), call.context
-    letter, trees = names.letter(name), [closure.tree for closure in call.all_arguments]
-    is_measure = call.wants_law or call.conditions or "\\mid" in call.arguments.tree.marks
-    is_measure = is_measure or (letter in names.MEASURE_LETTERS and (bool(trees) or context.wants_measure))
-    targets, conditions = names.variable_labels(name)
-    if (trees or is_measure) and (
-        not names.is_letter(name) or names.head(name) in _NEVER_ARBITRARY or "mathbb" in names.head(name) and trees
-    ):
-        raise Unreadable(f"{call} is not defined; write % symgibbs: define {call} = ...")
-    if targets and (is_measure or letter in names.MEASURE_LETTERS):
-        unlabelled = names.rescripted(name, NOTHING, names.upper(name))
-        return Declaration("probability", unlabelled, targets, conditions, is_labelled=True, is_guessed=True)
-    if is_measure and trees and (call.after_bar or letter in ("p", "q", "\\pi")):
-        if not call.at or not all(names.is_letter(tree) for tree in trees if tree != names.PLACEHOLDER):
-            raise Unreadable(f"{call} cannot be read; declare the density, as in % symgibbs: probability p(y | x)")
-        at, given = (tuple(_unprimed(closure.tree, trees) for closure in part) for part in (call.at, call.after_bar))
-        return Declaration("probability", name, at, given, is_guessed=True)
-    if is_measure or (context.wants_measure and names.is_capital(name) and not trees):
-        return Declaration("probability", name, is_guessed=True)
-    varies = context.is_anonymous and (
-        letter in names.FUNCTION_LETTERS | names.MEASURE_LETTERS or names.is_capital(name)
-    )
-    if letter in ("P", "Q") and not trees:
-        return Declaration("probability", name, is_guessed=True)
-    return Declaration("function" if trees or varies else "scalar", name, is_guessed=True)
-
-
-def _unprimed(tree: Tree, beside: list[Tree]) -> Tree:
-    plain = names.recased(names.rescripted(tree, names.lower(tree), names.upper(tree), ""), capital=False)
-    return tree if plain in beside else plain

@@ -113,16 +113,15 @@ def unfolded(match: Match, call: Call) -> Value:
         return read_at(replace(_from_density(definition.body, variables, context), inputs=inputs), call)
     if not variables and call.wants_law:
         return read_at(_labelled(context.law(definition.body), definition, inputs), call)
-    if variables and not call.at and context.points and all(map(names.is_small, variables)):
-        if len(variables) == len(context.points):
-            closures = default_arguments(variables, call)
-            context = _bound(context, list(zip(variables, closures, strict=True)))
+    are_points = bool(variables) and all(map(names.is_small, variables))
+    if are_points and not call.at and len(variables) == len(context.points):
+        context = _bound(context, list(zip(variables, default_arguments(variables, call), strict=True)))
     if not variables and call.at:
         return _at_points(definition, context, inputs, call)
     value = context.value(definition.body)
     if isinstance(value, Law):
         return _labelled(value, definition, inputs)
-    if variables and _is_density(definition, call) and value.has(Counting) and not isinstance(value, Mul):
+    if are_points and _is_density(definition, call) and value.has(Counting) and not isinstance(value, Mul):
         at = [points.point(variable, context, or_number=True) for variable in variables]
         if len(value.atoms(Point) & {*at}) == len(at):
             return laws.as_mixture(value, at)

@@ -90,7 +90,7 @@ def variables(groups: Sequence[list[Tree]], context: Context) -> list[tuple[Basi
     """The random variables of these names. All those of one statement share a joint law."""
     reading, used = context.reading, [name for group in groups for name in group]
     reading.learn(*(("random", name) for name in used))
-    everything = sorted(fact[1] for fact in reading.facts if fact[0] == "random")
+    everything = [name for (name,) in reading.known("random")]
     made = dict(zip(everything, random_variables([reading.name(str(name)) for name in everything]), strict=True))
     for name in used:
         reading.name(str(name), "random variable")
@@ -139,7 +139,7 @@ def _declared_law(variables: list[Tree], context: Context) -> Declaration | None
 
 def _guessed_law(variables: list[Tree], context: Context) -> Declaration | None:
     small = {names.recased(name, capital=False) for name in variables}
-    uses = [fact[1] for fact in context.reading.facts if fact[0] == "request"]
+    uses = [use for (use,) in context.reading.known("request")]
     related = [
         use
         for use in uses

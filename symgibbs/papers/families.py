@@ -115,10 +115,8 @@ class Chain:
         return Posterior(kernel, over, given[later[-1]]) if later else Mixture(kernel, over)
 
     def _name(self, target: Tree, before: list[Tree]) -> str:
-        """`p(z|x)`, `P_{Z|X}`, or `p_{θ,Z|X}` for `p_θ(z|x)`."""
-        name, is_labelled = self.factors[0].name, self.factors[0].is_labelled
-        if name.kind == "name" and not is_labelled:
-            return f"{name}({_conditional(target, before)})"
+        """`p_{Z|X}` for `p(z|x)`, and `p_{θ,Z|X}` for `p_θ(z|x)`."""
+        name = self.factors[0].name
         target, *before = (names.recased(v, capital=True) for v in (target, *before))
         below = [
             *names.with_commas([*names.listed(names.lower(name)), target]),

@@ -7,7 +7,7 @@ from sympy import Basic, Derivative, E, Subs, Symbol
 from symgibbs.language.binding import substitute
 from symgibbs.language.generators import Conjugate, ConjugateSlope, DivergenceGenerator, Slope
 from symgibbs.language.measures import IID, Dirac
-from symgibbs.papers import declared, definitions, entropies, names, points, standard
+from symgibbs.papers import declared, definitions, entropies, names, points, standard, undeclared
 from symgibbs.papers.arithmetic import power, size
 from symgibbs.papers.calls import Call
 from symgibbs.papers.generators import generator_of
@@ -29,7 +29,7 @@ def resolve(call: Call) -> Value:
         value = attempt(call)
         if value is not None:
             return value
-    return declared.undeclared(call)
+    return undeclared.value_of(call)
 
 
 def _parameter(call: Call, parameter: Closure) -> Value:

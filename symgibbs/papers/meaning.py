@@ -167,7 +167,7 @@ def _factor(rest: list[Tree], context: Context, *, is_first: bool = False) -> Va
         return Law(Lebesgue(*map(context.number, names.listed(names.unbracketed(names.lower(tree))))))
     if head == "\\int":
         return operators.integral(tree, rest, context, _factors)
-    if head == "\\sum":
+    if head == "\\sum" or (head == "\\Sigma" and names.lower(tree).kind == "relation"):
         return operators.summation(tree, rest, context, _factors)
     if head in _FUNCTIONS:
         return _function(tree, rest, context, is_first)

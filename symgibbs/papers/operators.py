@@ -319,7 +319,7 @@ def summation(sign: Tree, factors: list[Tree], context: Context, read: Factors) 
     if below.kind == "relation" and below.marks == ["="]:
         return _range(sign, body, context, read)
     variables = _summed_variables(sign)
-    while body and names.head(body[0]) == "\\sum" and names.upper(body[0]) == NOTHING:
+    while body and names.head(body[0]) == names.head(sign) and names.upper(body[0]) == NOTHING:
         variables += _summed_variables(body.pop(0))
     context.reading.now.open_ended += variables
     spaces = [variable_space(_plain(variable), context) for variable in variables]

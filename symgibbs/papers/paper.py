@@ -21,7 +21,7 @@ _NOT_THEOREMS = re.compile(
     r"(?i)(rem|rmk|exa|def|note|itemize|enumerate|description|figure|tab|center|tikz|algo|equation|subequations|align|"
     r"flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|minipage|quote|small|frame|mdframed|tcolorbox).*"
 )
-_DEFINING = ("\\triangleq", "\\eqqcolon")
+_DEFINING = ("\\triangleq", "\\eqqcolon", "\\equiv")
 
 
 @dataclass

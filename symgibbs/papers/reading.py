@@ -142,6 +142,10 @@ class Reading:
             self.facts.update(facts)
             raise _Again
 
+    def known(self, kind: str) -> list[tuple[Any, ...]]:
+        """The facts of one kind that have been learnt, in a fixed order."""
+        return sorted((fact[1:] for fact in self.facts if fact[0] == kind), key=repr)
+
     def name(self, text: str, role: str = "") -> str:
         """The name of the sympy object for `text`, which can play only one role in a statement."""
         if role and self.now.roles.setdefault(text, role) != role:

@@ -60,7 +60,7 @@ class PaperResult:
             lines += [f"{title}:", indent(str(self.verdict.counterexample), "  ")]
         elif self.status == "undecided" and self.verdict is not None:
             lines += [self.verdict.reason, f"held on {self.verdict.checks} numerical instances, which proves nothing"]
-        lines += [self.reason, *(f"this is proved: {repair}" for repair in self.repairs)]
+        lines += [self.reason, *(f"proved repair: {repair}" for repair in self.repairs)]
         return "\n".join(filter(None, lines))
 
     def fails(self, strict: bool = False) -> bool:

@@ -53,5 +53,7 @@ def as_read(statement: Basic, spelling: Mapping[Basic, str]) -> str:
 
 
 def repaired(statement: Any, repair: Any, spelling: Mapping[Basic, str]) -> str:
-    """The repair, with only the hypotheses that it adds."""
-    return as_written(repair.but(given=[h for h in repair.given if h not in statement.given]), spelling)
+    """What to change, and the formula that results, with only the hypotheses that it adds."""
+    formula = as_written(repair.but(given=[h for h in repair.given if h not in statement.given]), spelling)
+    change = repair.change.text(lambda term: as_written(term, spelling))
+    return f"{change}\n  {formula}" if repair.free <= statement.free else change

@@ -99,8 +99,7 @@ def _of_a_measure(call: Call, tree: Tree) -> Law:
 
 def entropy(law: Law, context: Context) -> Expr:
     context.reading.now.conventions.add("nats")
-    spaces = laws.coordinate_spaces(law.measure.space, len(law.labels) or 1, context)
-    with context.binding([], spaces) as inner:
+    with laws.drawing(law, [names.recased(label, capital=False) for label in law.labels], context) as inner:
         point = laws.nested(inner.points)
         return -Expect(logarithm(laws.density(law.measure, point)), (point, law.measure))
 

@@ -6,7 +6,11 @@ from pathlib import Path
 from time import process_time
 from typing import Any
 
+from sympy import Dummy
+
 from symgibbs.errors import InternalError, InvalidInput
+from symgibbs.language.references import Counting
+from symgibbs.numerics.search import find_counterexample
 from symgibbs.papers import names
 from symgibbs.papers.chains import Chain
 from symgibbs.papers.claims import SIGNS, Claim, read_claim
@@ -47,6 +51,10 @@ class Step:
     def name(self) -> str:
         return self.label or f"{Path(self.file).name}:{self.line}"
 
+    @property
+    def source(self) -> str:
+        return spelled([*self.left, self.sign.saying(f" {self.sign.text} "), *self.right])
+
     def read(self) -> Claim:
         sign = self.sign.text
         if self.problem:
@@ -80,8 +88,7 @@ class Step:
 
     def check(self, seconds: float = SECONDS) -> PaperResult:
         started = process_time()
-        source = spelled([*self.left, self.sign.saying(f" {self.sign.text} "), *self.right])
-        result = PaperResult(self.name, self.label, self.file, self.line, source)
+        result = PaperResult(self.name, self.label, self.file, self.line, self.source)
         try:
             claim = self.read()
             result = self._judged(result, claim, seconds)
@@ -98,6 +105,8 @@ class Step:
             raise Unreadable("it has no measure, density or entropy, and its letters may be vectors or matrices")
         verdict = _best([statement.but(name=self.label or "") for statement in claim.statements], seconds)
         result = replace(result, status=verdict.status, verdict=verdict, spelling=claim.met.spelling)
+        if result.status in ("proved", "conditional") and _needs_atoms(verdict, claim, seconds):
+            raise Unreadable("it holds for masses, but not for the densities that an integral in dx is about")
         if verdict.status == "refuted" and (doubts := self._doubts(claim)):
             if not roles & {"measure", "random variable", "function"}:
                 raise Unreadable(f"it does not hold for all numbers, so it may be a condition: {doubts[0]}")
@@ -125,6 +134,15 @@ class Step:
             return True
         count = sum(any(symbol.text == names.head(name) for symbol in side) for side in sides)
         return count < 2 and name not in claim.sides[0] & claim.sides[1] and names.head(name) in self.prose.letters
+
+
+def _needs_atoms(verdict: Any, claim: Claim, seconds: float) -> bool:
+    """∫ dx is read as a sum. What is proved of it must not depend on each point having the weight 1."""
+    if "Lebesgue" not in claim.met.conventions or not verdict.certificate:
+        return False
+    statement, width = verdict.statement.assuming(*verdict.missing), Dummy("dx", positive=True)
+    scaled = statement.subs({counting: width * counting for counting in statement.atoms(Counting)})
+    return find_counterexample(scaled, seconds=seconds / 20).counterexample is not None
 
 
 def _best(statements: list[Any], seconds: float) -> Any:

@@ -94,6 +94,9 @@ def _latex(tree: Tree) -> str:
                 if text
             )
             return parts[0] + tree.text + "".join(scripts)
+        case "product":
+            gaps = [" " * bool(re.search(r"[_^].$", part)) for part in parts]
+            return joined(text for pair in zip(parts, gaps, strict=True) for text in pair).strip()
         case "mark":
             return {"\\mid": "|", ",": ", ", ";": "; ", "/": "/", "=": "="}.get(tree.text, f" {tree.text} ")
     return tree.text or joined(parts).strip()

@@ -1,0 +1,91 @@
+"""A name that the paper says nothing of is read as generally as it can be, so that a proof holds for what is meant."""
+
+from dataclasses import replace
+
+from symgibbs.papers import declared, names
+from symgibbs.papers.calls import Call
+from symgibbs.papers.reading import Value
+from symgibbs.papers.scope import Declaration
+from symgibbs.papers.syntax import Tree
+from symgibbs.papers.tokens import Unreadable
+
+_NEVER_ARBITRARY = {
+    "O",
+    "o",
+    "\\mathcal{O}",
+    "\\Theta",
+    "\\Omega",
+    "\\mathcal{N}",
+    "N",
+    "\\delta",
+    "\\Gamma",
+    "\\sigma",
+}
+
+
+def value_of(call: Call) -> Value:
+    reading, guess = call.context.reading, _guess(call)
+    if guess.variables and guess.is_measure:
+        reading.learn(("request", guess))
+    uses = [
+        use for (use,) in reading.known("request") if (use.name, use.is_labelled) == (guess.name, guess.is_labelled)
+    ]
+    if uses and not (guess.is_labelled and all(len(use.variables) == 1 for use in uses)):
+        guess = _joint(uses)
+    elif not guess.variables:
+        if (
+            value := declared.value_of(call, [known for known in reading.guessed if known.kind == guess.kind])
+        ) is not None:
+            return value
+        reading.guessed.append(guess)
+    if (value := declared.value_of(call, [guess])) is None:
+        raise Unreadable(f"{call} cannot be read; declare or define it in a % symgibbs: comment")
+    return value
+
+
+def _joint(uses: list[Declaration]) -> Declaration:
+    """One joint law for all the uses of a letter, given what they are all conditioned on."""
+    outside = set.intersection(*(set(use.conditions) for use in uses))
+    inside = {variable for use in uses for variable in (*use.variables, *use.conditions)} - outside
+    return replace(uses[0], variables=tuple(sorted(inside)), conditions=tuple(sorted(outside)))
+
+
+def _guess(call: Call) -> Declaration:
+    name, context = declared.spelled_out(call.name, call.context), call.context
+    letter, (targets, conditions) = names.letter(name), names.variable_labels(name)
+    is_measure = _is_used_as_measure(call, name)
+    is_special = not names.is_letter(name) or names.head(name) in _NEVER_ARBITRARY or "mathbb" in names.head(name)
+    if is_special and (call.has_arguments or is_measure and names.head(name) not in ("\\mathbb{P}", "\\mathbb{Q}")):
+        raise Unreadable(f"{call} is not defined; write % symgibbs: define {call} = ...")
+    if (family := names.unlabelled(name)) and (is_measure or letter in names.MEASURE_LETTERS):
+        return Declaration("probability", family, targets, conditions, is_labelled=True, is_guessed=True)
+    if is_measure and call.has_arguments and (call.after_bar or letter in names.DENSITY_LETTERS):
+        return _density(call, name)
+    if is_measure:
+        return Declaration("probability", name, is_guessed=True)
+    may_vary = letter in names.FUNCTION_LETTERS | names.MEASURE_LETTERS or names.is_capital(name)
+    is_function = call.has_arguments or (context.is_anonymous and may_vary)
+    return Declaration("function" if is_function else "scalar", name, is_guessed=True)
+
+
+def _is_used_as_measure(call: Call, name: Tree) -> bool:
+    wanted, letter = call.context.wants_measure, names.letter(name)
+    if call.wants_law or call.conditions or "\\mid" in call.arguments.tree.marks or letter in ("P", "Q"):
+        return True
+    if letter in names.MEASURE_LETTERS:
+        return call.has_arguments or wanted
+    return wanted and names.is_capital(name) and not call.has_arguments
+
+
+def _density(call: Call, name: Tree) -> Declaration:
+    written = [closure.tree for closure in call.all_arguments]
+    if not call.at or not all(map(names.is_letter, written)):
+        raise Unreadable(f"{call} cannot be read; declare the density, as in % symgibbs: probability p(y | x)")
+
+    def variable(tree: Tree) -> Tree:
+        """x for x′ and for X, unless x stands beside it."""
+        plain = names.recased(names.rescripted(tree, names.lower(tree), names.upper(tree), ""), capital=False)
+        return tree if plain in written else plain
+
+    at, given = (tuple(variable(closure.tree) for closure in part) for part in (call.at, call.after_bar))
+    return Declaration("probability", name, at, given, is_guessed=True)
