@@ -30,6 +30,14 @@ class Panel:
         return self.bound > other.bound or (self.depth > other.depth and not other.bound > self.bound)
 
 
+class Negligible(Panel):
+    def __init__(self, bound: arb) -> None:
+        self.bound = bound
+
+    def refine(self, tolerance: arb, bits: int) -> Outcome:
+        return arb(0, self.bound)
+
+
 class Total:
     """A sum of panels. `size` is the sum of their absolute values, to which errors are relative."""
 

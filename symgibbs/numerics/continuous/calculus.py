@@ -15,7 +15,6 @@ from symgibbs.numerics.continuous.formulas import (
     Variable,
     as_term,
     distribute,
-    number,
     product,
     term,
     total,
@@ -142,7 +141,7 @@ _SLOPES: dict[str, Visit] = {
     "sin": functions.cos,
     "cos": lambda f: -functions.sin(f),
     "atan": lambda f: (ONE + f * f) ** -1,
-    "erfc": lambda f: number(-2) * functions.exp(-f * f) / functions.sqrt(PI),
+    "erfcx": lambda f: (f * functions.erfcx(f) - functions.sqrt(PI) ** -1).scaled(2),
     "lgamma": functions.digamma,
 }
 

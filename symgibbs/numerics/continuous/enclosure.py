@@ -12,8 +12,9 @@ from symgibbs.numerics.arithmetic import Number, Uncertain, Unsupported
 from symgibbs.numerics.continuous.definite import GUARD_BITS, NeedsEstimate, Quadrature
 from symgibbs.numerics.continuous.formulas import Formula
 from symgibbs.numerics.continuous.functions import as_number
+from symgibbs.numerics.continuous.points import Bindings
 from symgibbs.numerics.continuous.progress import Progress
-from symgibbs.numerics.continuous.reader import Bindings, Reader
+from symgibbs.numerics.continuous.reader import Reader
 
 
 class Enclosure(NamedTuple):

@@ -1,6 +1,7 @@
 """A formula in one variable, evaluated at many nodes at once, on an interval, on a complex box, or as a series."""
 
 from dataclasses import dataclass
+from functools import partial
 from operator import add, mul
 from typing import Any
 
@@ -9,6 +10,7 @@ from flint import acb, arb, arb_poly, arb_series, ctx
 from symgibbs.numerics.arithmetic import Unsupported
 from symgibbs.numerics.continuous.calculus import derivative
 from symgibbs.numerics.continuous.formulas import Atom, Formula, Monomial, total
+from symgibbs.numerics.continuous.functions import call
 
 NAN = arb.nan()
 
@@ -79,7 +81,7 @@ class Evaluation:
         return value if factor.kind == "group" else self.call(factor.kind, value)
 
     def call(self, name: str, value: Any) -> Any:
-        return NAN if name in ("lgamma", "digamma") and not value > 0 else getattr(value, name)()
+        return NAN if name in ("lgamma", "digamma") and not value > 0 else call(name, value)
 
 
 class Vector(list[arb]):
@@ -111,7 +113,7 @@ class AtNodes(Evaluation):
         return super().atom(factor) if factor.args else Vector(self.line.evaluate(self.x, "iter"))
 
     def call(self, name: str, value: Vector) -> Vector:
-        return Vector(map(getattr(arb, name), value))
+        return Vector(map(getattr(arb, name, partial(call, name)), value))
 
 
 class AsSeries(Evaluation):
@@ -126,7 +128,7 @@ class AsSeries(Evaluation):
     def call(self, name: str, value: arb_series) -> arb_series:
         if name == "digamma":
             raise Unsupported("digamma is not summed over long ranges")
-        return getattr(value, name)()
+        return call(name, value)
 
 
 def taylor(f: Formula, point: arb, length: int) -> list[arb]:
@@ -200,6 +202,8 @@ class Around(Evaluation):
             return z * NAN
         if name in ("lgamma", "digamma"):
             return _gamma_family(name, z) if z.real > 0 else z * NAN
+        if name == "erfcx":
+            return _erfcx(z)
         if self.is_complex and name == "log":
             return z.log(analytic=True)
         if self.is_complex and name == "atan" and z.real.contains(0) and not abs(z.imag) < 1:
@@ -225,11 +229,21 @@ def _exp(z: Any) -> Any:
     return z.exp()
 
 
+def _erfcx(z: Any) -> Any:
+    """By the mean value theorem. As a Laplace transform, its slope is largest where Re z is least."""
+    least = z.real.lower()
+    slope = arb.pi().rsqrt() / least**2 if least > 2 else 2 * (arb.pi().rsqrt() - least * call("erfcx", least))
+    return call("erfcx", z.mid()) + _disc(z, slope * (z - z.mid()).abs_upper())
+
+
+def _disc(like: Any, radius: arb) -> Any:
+    error = arb(0, radius.abs_upper())
+    return acb(error, error) if type(like) is acb else error
+
+
 def _gamma_family(name: str, z: Any) -> Any:
     """log Γ or ψ for Re z > 0. On a wide ball, from Binet's bounds, which flint does not use."""
     if z.rad() < 0.01:
         return getattr(z, name)()
-    noise = (1 / z.real.lower()).upper()
-    error = acb(arb(0, noise), arb(0, noise)) if type(z) is acb else arb(0, noise)
-    slope = z.log() + error
+    slope = z.log() + _disc(z, 1 / z.real.lower())
     return slope if name == "digamma" else z.mid().lgamma() + slope * (z - z.mid())

@@ -121,7 +121,7 @@ def elementary_integral(body: Formula, x: Variable, lower: Formula, upper: Formu
         return None
     root = -line[0] / line[1]
     left, right = (choose(body, x, switches[0], line[1].sign() == side) for side in (-1, 1))
-    values = []
+    values: list[Formula] = []
     for part in ((left, lower, upper), (right, lower, upper), (left, lower, root), (right, root, upper)):
         is_unreachable = (not values and upper.is_special) or (len(values) == 1 and lower.is_special)
         if (value := ZERO if is_unreachable else elementary_integral(part[0], x, *part[1:])) is None:
@@ -131,8 +131,9 @@ def elementary_integral(body: Formula, x: Variable, lower: Formula, upper: Formu
 
 
 def _elementary_term(part: Formula, x: Variable, lower: Formula, upper: Formula) -> Formula | None:
-    outside, degree, exponent = _power_and_exponent(part, x) or (ZERO, 0, None)
-    line = coefficients(exponent, x) if exponent is not None else None
+    if (found := _power_and_exponent(part, x)) is None:
+        return None
+    (outside, degree, exponent), line = found, coefficients(found[2], x)
     if line is None or len(line) > 2:
         return None
     if len(line) == 1:

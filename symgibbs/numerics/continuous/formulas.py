@@ -318,6 +318,8 @@ def as_term(f: Formula) -> Formula:
     """f as a single product, in which a sum is one factor. Factors common to its terms stand outside it."""
     if len(f.terms) == 1:
         return f
+    if (fraction := _as_one_fraction(f)) is not None:
+        return fraction
     first, *others = f.terms
     shared = tuple(pair for pair in first if all(pair in other for other in others))
     scale = max(abs(c) for c in f.terms.values())
@@ -327,6 +329,19 @@ def as_term(f: Formula) -> Formula:
         return Formula({shared: scale}) * inside
     group = atom("group", _same, inside, numeric=_same, positivity=inside.positivity)
     return Formula({tuple(sorted([*shared, *next(iter(group.terms))], key=_rank)): scale})
+
+
+def _as_one_fraction(f: Formula) -> Formula | None:
+    """c + a/g as one product, if c·g + a is one. So 1 − 1/(1 + exp(−y)) does not cancel to nothing far out."""
+    if len(f.terms) != 2 or () not in f.terms:
+        return None
+    monomial = next(m for m in f.terms if m)
+    for pair in monomial:
+        if pair[0].kind == "group" and pair[1] == -1:
+            rest = Formula({tuple(other for other in monomial if other != pair): f.terms[monomial]})
+            if len((numerator := pair[0].args[0].scaled(f.terms[()]) + rest).terms) == 1:
+                return as_term(distribute(numerator, Formula({(pair,): _UNIT})))
+    return None
 
 
 def factor_positivity(factor: Atom, exponent: int) -> int:

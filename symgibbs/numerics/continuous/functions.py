@@ -1,7 +1,7 @@
 """Functions of formulas. Each simplifies as it builds, with log 0 = −∞ and exp(−∞) = 0."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
@@ -132,6 +132,8 @@ def is_whole(f: Formula) -> bool:
 
 
 def absolute(f: Formula) -> Formula:
+    if len(f.terms) == 1 and len(f.free) > 1 and len(monomial := next(iter(f.terms))) > 1:  # |xy| stays separable
+        return product(absolute(term(fmpq(1), ((a, 1),))) ** n for a, n in monomial).scaled(abs(f.terms[monomial]))
     return cases(f, f, -f)
 
 
@@ -177,9 +179,21 @@ def atan(f: Formula) -> Formula:
 
 
 def erfc(f: Formula) -> Formula:
+    """Written so that its decay is an exponential like any other, and 2 − erfc cancels exactly."""
+    bell = exp(-f * f)
+    return cases(f, bell * erfcx(f), number(2) - bell * erfcx(-f))
+
+
+def erfcx(f: Formula) -> Formula:
+    """exp(f²)·erfc(f)."""
     if isinstance(f, Special):
-        return _at_special(f, "erfc", number(2), ZERO)
-    return atom("erfc", erfc, f, numeric=arb.erfc, positivity=POSITIVE) if f.terms else ONE
+        return _at_special(f, "erfc", INFINITY, ZERO)
+    return atom("erfcx", erfcx, f, numeric=partial(call, "erfcx"), positivity=POSITIVE) if f.terms else ONE
+
+
+def call(name: str, z: Any) -> Any:
+    """The function of this name, on one of flint's balls or series."""
+    return (z * z).exp() * z.erfc() if name == "erfcx" else getattr(z, name)()
 
 
 def lgamma(f: Formula) -> Formula:

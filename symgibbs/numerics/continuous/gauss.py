@@ -17,7 +17,8 @@ from symgibbs.numerics.continuous.calculus import substitute
 from symgibbs.numerics.continuous.evaluation import Around, AtNodes, Centre
 from symgibbs.numerics.continuous.formulas import Formula, Special, Variable, number
 from symgibbs.numerics.continuous.functions import NegativeArgument
-from symgibbs.numerics.continuous.germs import UNBOUNDED, Beyond, Germ
+from symgibbs.numerics.continuous.germs import Germ
+from symgibbs.numerics.continuous.growths import UNBOUNDED, Beyond
 from symgibbs.numerics.continuous.integrand import bracket, forms, is_monotone
 
 USUAL, NARROWER, WIDER = 4, (2.75, 2), (6, 11, 32, 256, 2**16, 2**32)
@@ -143,7 +144,7 @@ class Segment(Panel):
 
     def middle(self) -> arb:
         """The midpoint; on an interval that spans many scales, the geometric mean."""
-        if self.lower >= 1 and self.upper > 8 * self.lower or self.upper <= -1 and self.lower < 8 * self.upper:
+        if (self.lower >= 1 and self.upper > 8 * self.lower) or (self.upper <= -1 and self.lower < 8 * self.upper):
             return arb(2) ** round(bits_of(self.lower * self.upper) / 2) * (1 if self.lower > 0 else -1)
         return self.centre.x.mid()
 
@@ -174,7 +175,7 @@ class Tail(Panel):
 
     def __init__(self, germ: Germ, start: int, direction: int, inner: Segment) -> None:
         self.germ, self.start, self.direction, self.inner = germ, start, direction, inner
-        self.bound = Beyond(arb(start)).integral(germ)
+        self.bound = Beyond(arb(start)).integral(germ.terms)
 
     def refine(self, tolerance: arb, bits: int) -> Outcome:
         if self.start.bit_length() > MAX_TAIL_BITS:
@@ -183,4 +184,4 @@ class Tail(Panel):
         if gained > 1 and self.germ.is_fast():  # the decay so far tells how much further to go
             end = min(end, self.start * ceil(max(5, 4.4 * bits / gained)) // 4)
         ends = sorted([self.direction * self.start, self.direction * end])
-        return [self.inner.like(*map(arb, ends)), Tail(self.germ, end, self.direction, self.inner)]
+        return [self.inner.like(*map(arb, ends)), type(self)(self.germ, end, self.direction, self.inner)]

@@ -11,18 +11,18 @@ from symgibbs.numerics.arithmetic import Unsupported
 from symgibbs.numerics.continuous.calculus import derivative, substitute
 from symgibbs.numerics.continuous.formulas import INFINITY, ONE, ZERO, Formula, Variable, cases, failure, number
 from symgibbs.numerics.continuous.functions import exp
-from symgibbs.numerics.continuous.measures import bind
+from symgibbs.numerics.continuous.points import Bindings, bind
 from symgibbs.numerics.continuous.roots import solve
 from symgibbs.numerics.roots import enclose_root
 
 if TYPE_CHECKING:
-    from symgibbs.numerics.continuous.reader import Bindings, Reader
+    from symgibbs.numerics.continuous.reader import Reader
 
 MAX_STEPS = 80
 _T = Dummy("t", positive=True)
 
 
-def conjugate_slope(reader: "Reader", f: Lambda, s: Formula, bindings: "Bindings") -> Formula:
+def conjugate_slope(reader: "Reader", f: Lambda, s: Formula, bindings: Bindings) -> Formula:
     """The t with f′(t) = s; or 0 if s is below every slope, and ∞ if it is above."""
     t = Variable(is_diffuse=True, bounds=(fmpq(0), None))
     slope = derivative(reader.number(apply(f, _T), {**bindings, _T: t.formula}), t)
@@ -40,7 +40,7 @@ def conjugate_slope(reader: "Reader", f: Lambda, s: Formula, bindings: "Bindings
     return best
 
 
-def normaliser(reader: "Reader", node: Any, bindings: "Bindings") -> Formula:
+def normaliser(reader: "Reader", node: Any, bindings: Bindings) -> Formula:
     f, h, (variable, measure), lam = node.args
     if not isinstance(f, Lambda):
         raise Unsupported(f"{f} has no value; give it one in the instance, such as Lambda(t, t*log(t))")
@@ -55,14 +55,13 @@ def normaliser(reader: "Reader", node: Any, bindings: "Bindings") -> Formula:
             raise Unsupported("an FGibbs kernel is not computed for a continuous input")
         return 1 - mass.value() if not mass.is_special else mass.sign() * arb.neg_inf()
 
-    lower, upper, step = None, None, arb(0)
+    lower, upper, trial = None, None, arb(fmpq(1, 7)).mid()
     for _ in range(MAX_STEPS):  # outwards until the mass crosses 1, then inwards until it is finite
-        value = shortfall(step)
-        lower, upper = (lower, step) if value > 0 else (step, upper) if value < 0 else (step - 1, step + 1)
+        lower, upper = (lower, trial) if shortfall(trial) > 0 else (trial, upper)
         if lower is None or upper is None:
-            step += (abs(step) + 1) * (-1 if lower is None else 1)
+            trial = (trial + (abs(trial) + 1) * (-1 if lower is None else 1)).mid()
         elif shortfall(lower).is_finite():
             return number(enclose_root(shortfall, lower, upper))
         else:
-            step = ((lower + upper) / 2).mid() if value > 0 or value < 0 else step - 0.5**_
+            trial = ((lower + upper) / 2).mid()
     return failure(Undefined("no normaliser gives FGibbs the mass 1"))

@@ -9,7 +9,8 @@ from symgibbs.numerics.arithmetic import Unsupported
 from symgibbs.numerics.continuous.calculus import SWITCHES, Visit, choose, derivative, inner_atoms, rewrite
 from symgibbs.numerics.continuous.evaluation import Around, Centre
 from symgibbs.numerics.continuous.formulas import ONE, Atom, Formula, Variable, as_term, total
-from symgibbs.numerics.continuous.germs import AtInfinity, Germ, Inconclusive
+from symgibbs.numerics.continuous.germs import AtInfinity, Germ
+from symgibbs.numerics.continuous.growths import Inconclusive
 
 MAX_OPEN_SWITCHES = 4
 _STARTS = [2 ** (2 << k) for k in range(9)]
@@ -98,9 +99,9 @@ def balanced(f: Formula, x: Variable, at: Centre, whole: bool = False) -> Formul
         f.memo["sums"] = {factor: list(factor.args[0].summands()) for factor in sums}
     if not f.memo["sums"]:
         return f
-    key = ("balanced", *(_largest(parts, at) for parts in f.memo["sums"].values()))
+    key = tuple(_largest(parts, at) for parts in f.memo["sums"].values())
     if key not in f.memo:
-        f.memo[key] = _factored_out(f, x, dict(zip(f.memo["sums"], key[1:], strict=True)))
+        f.memo[key] = _factored_out(f, x, dict(zip(f.memo["sums"], key, strict=True)))
     return f.memo[key]
 
 

@@ -55,7 +55,7 @@ def hidden_peaks(f: Formula, x: Variable) -> set[Formula]:
                 in_x_alone += [substitute(second, y, root.point) for root in solve(first, y) or []]
         for curve in dict.fromkeys(in_x_alone):
             with suppress(SymgibbsError):
-                found.update(curve.free == {x} and curve.is_settled and real_roots(curve, x) or ())
+                found.update((curve.free == {x} and curve.is_settled and real_roots(curve, x)) or ())
     return found
 
 
@@ -64,7 +64,7 @@ def _curves(integral: Atom, x: Variable) -> list[Formula]:
     atoms = [a for form in (body, expand(body, y)) for v in (x, y) for a in inner_atoms(form, v)]
     edges = [*_critical(body, y), *(y.formula - end for end in ends if not end.is_special)]
     ridges = []
-    for shape in dict.fromkeys([*edges, *(a.args[0] for a in atoms if a.kind in ("exp", "erfc", "atan"))]):
+    for shape in dict.fromkeys([*edges, *(a.args[0] for a in atoms if a.kind in ("exp", "atan"))]):
         smooth = total(part for part in shape.summands() if part.is_settled and not part.is_sampled)
         with suppress(SymgibbsError):
             slopes = [derivative(smooth, v) for v in (x, y)]

@@ -1,6 +1,6 @@
-"""Reading a term of the language as a formula. `bindings` give each bound symbol a point: a formula, or a tuple."""
+"""Reading a term of the language as a formula."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache, partial, reduce
 from typing import Any
 
@@ -40,11 +40,11 @@ from symgibbs.numerics.continuous.formulas import (
 )
 from symgibbs.numerics.continuous.functions import absolute, exp, power, provided_finite, sampled
 from symgibbs.numerics.continuous.integrals import Integral
-from symgibbs.numerics.continuous.measures import Measures, bind, flat
+from symgibbs.numerics.continuous.measures import Measures
+from symgibbs.numerics.continuous.points import Bindings, bind, flat
 from symgibbs.numerics.continuous.sampling import ROUGH_BITS
 from symgibbs.numerics.continuous.vocabulary import FUNCTIONS, SAMPLED
 
-Bindings = Mapping[Basic, Any]
 Lazy = Callable[[], Formula]
 MAX_WRITTEN_TERMS = 200
 MAX_CHECKED_DEPTH = 3
@@ -99,15 +99,14 @@ class Reader:
             return self._derivative(node.expr, list(node.variable_count), bindings)
         if isinstance(node, AppliedUndef):
             raise InvalidInput(f"{node.func} has no value; give it one in the instance, such as Lambda(y, y**2)")
-        return (
-            self._function(node, [self.number(part, bindings) for part in node.args]) if node.args else _constant(node)
-        )
+        return self._function(node, bindings) if node.args else _constant(node)
 
-    def _function(self, node: Expr, args: list[Formula]) -> Formula:
+    def _function(self, node: Expr, bindings: Bindings) -> Formula:
+        args = [self.number(part, bindings) for part in node.args]
         if node.is_Add:
             return total(args)
         if node.is_Mul:
-            return self._product(node, args)
+            return self._product(node, args, bindings)
         if node.is_Pow:
             return power(*args)
         is_constant = not any(argument.free for argument in args)
@@ -118,9 +117,9 @@ class Reader:
             raise Unsupported(f"{node.func.__name__} cannot be evaluated on continuous measures, in {node}")
         return sampled(function)(*args)
 
-    def _product(self, node: Expr, args: list[Formula]) -> Formula:
-        divisors = [part.base for part in node.args if part.is_Pow and isinstance(part.base, Quantity)]
-        if any(factor.is_special for factor in args) and not all(factor.terms for factor in args) and divisors:
+    def _product(self, node: Expr, args: list[Formula], bindings: Bindings) -> Formula:
+        divisors = (self.number(part.base, bindings) for part in node.args if part.is_Pow and part.exp.is_negative)
+        if any(f is INFINITY or f is MINUS_INFINITY for f in args) and any(f.is_special for f in divisors):
             return failure(Undefined("oo / oo is undefined"))
         return product(sorted(args, key=lambda factor: not factor.is_polynomial))
 
@@ -234,7 +233,9 @@ class Reader:
         if isinstance(condition, BooleanAtom):
             return yes() if condition else no()
         if isinstance(condition, AbsolutelyContinuous):
-            return _select(if_zero, self.measures.singular_mass(*condition.args, bindings), yes, no)
+            return _select(
+                if_zero, self.measures.singular_mass(condition.measure, condition.reference, bindings), yes, no
+            )
         if isinstance(condition, Not):
             return self.when(condition.args[0], bindings, no, yes)
         if isinstance(condition, And):

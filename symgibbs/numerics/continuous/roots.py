@@ -1,13 +1,15 @@
 """Exact zeros of formulas."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
 
 from symgibbs.numerics.continuous.calculus import coefficients, expand, separate
 from symgibbs.numerics.continuous.formulas import (
     ONE,
+    PI,
     ZERO,
     Atom,
     Formula,
@@ -18,6 +20,8 @@ from symgibbs.numerics.continuous.formulas import (
     number,
 )
 from symgibbs.numerics.continuous.functions import HALF, exp, log, power, sqrt
+
+MAX_WAVE_ZEROS = 100
 
 
 class Root(NamedTuple):
@@ -38,7 +42,7 @@ def solve(f: Formula, variable: Variable) -> list[Root] | None:
         return _solve_numerator(f, variable) if roots is None else roots
     roots = []
     for factor, _ in monomial:
-        if variable in factor.free and factor.kind not in ("exp", "erfc"):
+        if variable in factor.free and factor.kind not in ("exp", "erfcx"):
             found = _invert(factor, ZERO, variable)
             if found is None:
                 return None
@@ -86,7 +90,7 @@ def _solve_numerator(f: Formula, variable: Variable) -> list[Root] | None:
     return solve(expand(distribute(f, Formula({((pole[0], -pole[1]),): fmpq(1)})), variable), variable)
 
 
-def _guarded(guard: Formula, find: "partial[list[Root] | None]") -> list[Root] | None:
+def _guarded(guard: Formula, find: Callable[[], list[Root] | None]) -> list[Root] | None:
     if not guard.free:
         return find() if guard.sign() > 0 else []
     roots = find()
@@ -99,10 +103,23 @@ def _invert(factor: Atom, value: Formula, variable: Variable) -> list[Root] | No
         return [Root(value)]
     inner = factor.args[0]
     if factor.kind == "exp":
-        return _guarded(value, partial(lambda: solve(inner - log(value), variable)))
+        return _guarded(value, lambda: solve(inner - log(value), variable))
+    if factor.kind in ("sin", "cos") and not value.terms:
+        return _wave_zeros(inner + (PI * HALF if factor.kind == "cos" else ZERO), variable)
     if factor.kind in ("group", "log"):
         return solve(inner - (exp(value) if factor.kind == "log" else value), variable)
     return None
+
+
+def _wave_zeros(phase: Formula, variable: Variable) -> list[Root] | None:
+    """The zeros of sin(phase), if the phase is linear and the variable is bounded."""
+    line = coefficients(phase, variable) or []
+    if len(line) != 2 or phase.free != {variable} or any(end is None for end in variable.bounds):
+        return None
+    low, high = sorted(float(((line[0] + line[1].scaled(end)) / PI).value()) for end in variable.bounds)
+    if not high - low < MAX_WAVE_ZEROS or abs(low) > 1e9:
+        return None
+    return [Root((PI.scaled(k) - line[0]) / line[1]) for k in range(int(low) - 1, int(high) + 2)]
 
 
 def _polynomial_roots(polynomial: list[Formula]) -> list[Root] | None:
@@ -117,14 +134,14 @@ def _polynomial_roots(polynomial: list[Formula]) -> list[Root] | None:
         spread = centre * centre - c / a
         if not spread.terms:
             return [Root(centre)]
-        return _guarded(spread, partial(lambda: [Root(centre - sqrt(spread)), Root(centre + sqrt(spread))]))
-    exact = [(c / polynomial[-1]).rational for c in polynomial]
+        return _guarded(spread, lambda: [Root(centre - sqrt(spread)), Root(centre + sqrt(spread))])
+    exact: list[Any] = [(c / polynomial[-1]).rational for c in polynomial]
     if any(c is None for c in exact):
         return None
     return [root for factor, _ in fmpq_poly(exact).factor()[1] for root in _irreducible_roots(factor)]
 
 
-def _irreducible_roots(polynomial: fmpq_poly) -> list[Root]:
+def _irreducible_roots(polynomial: Any) -> list[Root]:
     given = [number(c) for c in polynomial.coeffs()]
     if len(given) <= 3:
         return _polynomial_roots(given) or []

@@ -18,10 +18,11 @@ from symgibbs.numerics.continuous.adaptive import Outcome, Panel, Total
 from symgibbs.numerics.continuous.formulas import ONE, ZERO, Formula, Variable, number, product, total
 from symgibbs.numerics.continuous.functions import exp
 from symgibbs.numerics.continuous.gauss import bits_of
-from symgibbs.numerics.continuous.germs import UNBOUNDED
+from symgibbs.numerics.continuous.growths import UNBOUNDED
 from symgibbs.numerics.continuous.landmarks import hidden_peaks
 from symgibbs.numerics.continuous.pieces import nearby_rational, order
 from symgibbs.numerics.continuous.spans import Span, Stretch, integer_span, spans
+from symgibbs.numerics.continuous.waves import Wave
 
 ROUGH_BITS = 16
 MARGIN = 256
@@ -80,7 +81,8 @@ class Patch(Panel):
         """Double the degree for as long as the coefficients fall fast enough to promise success."""
         centre, radius = (self.lower + self.upper) / 2, (self.upper - self.lower) / 2
         inset = fmpq(1, 2 ** (bits + 16))  # the nodes stay just inside, since an end may be a singular point
-        degree, values, limit = 16, [], max(32, 2 ** int(1.4 * bits).bit_length() // 2)
+        values: list[arb] = []
+        degree, limit = 16, max(32, 2 ** int(1.4 * bits).bit_length() // 2)
         while True:
             values = [
                 values[j // 2]
@@ -109,9 +111,9 @@ class Patch(Panel):
         return [panel for half in halves for panel in self._half(*half)]
 
     def _half(self, lower: fmpq, upper: fmpq, edges: Edges) -> list[Panel]:
-        if edges == INSIDE or self.depth < 2:
-            return [Patch(self.curve, lower, upper, edges, self.depth + 1)]
         edge, inner = (edges[1], lower) if edges[0] is None else (edges[0], upper)
+        if edge is None or self.depth < 2:
+            return [Patch(self.curve, lower, upper, edges, self.depth + 1)]
         curve = Curve(self.curve.sample, (*self.curve.stretches, Stretch(edge, number(inner) - edge, -1)))
         return [Patch(curve, fmpq(0), fmpq(4)), Horizon(curve, fmpq(4), 1, Patch)]
 
@@ -179,14 +181,11 @@ def explicit_part(f: Formula) -> Formula:
 
 def _survey(f: Formula, x: Variable, a: Formula, b: Formula, result: Total) -> tuple[list[Span], list[Any]]:
     """Spans for the explicit part of f, and the segments on which that is not negligible."""
-    damping, explicit = (ONE + x.formula**2) ** -1, explicit_part(f)
-    for guide in (explicit, explicit * damping):
+    explicit = explicit_part(f)
+    for guide in (explicit, explicit / (ONE + x.formula**2)) if explicit.free else ():
         with suppress(SymgibbsError):
             found = integer_span(guide, x, a, b) if x.is_integer else list(spans(guide, x, a, b))
-            is_plain = not any(
-                span.divergences or span.f.free - {span.x} or span.kind.__name__ == "Wave" for span in found
-            )
-            if is_plain and guide.free and guide != damping:
+            if not any(span.divergences or span.kind is Wave for span in found):
                 survey = Total(result.bits // 2, result.tick)
                 survey.add_panels(panel for span in found for panel in span.panels())
                 return found, survey.done
@@ -194,22 +193,19 @@ def _survey(f: Formula, x: Variable, a: Formula, b: Formula, result: Total) -> t
 
 
 def sampled_panels(f: Formula, x: Variable, a: Formula, b: Formula, sample: Sample, result: Total) -> Iterator[Panel]:
-    found, segments = _survey(f, x, a, b, result)
-    peaks = hidden_peaks(f, x)
+    (found, segments), peaks = _survey(f, x, a, b, result), hidden_peaks(f, x)
     kind: Any = Terms if x.is_integer else Patch
     for span in found:
-        curve = Curve(sample, span.stretches)
-        marks = {end.mid().fmpq() for part in segments if part.x is span.x for end in (part.lower, part.upper)}
+        curve, ends = Curve(sample, span.stretches), ((-1, span.lower), (1, span.upper))
+        cut = [part for part in segments if getattr(part, "x", None) is span.x]
+        marks = {end.mid().fmpq() for part in cut for end in (part.lower, part.upper)}
         marks |= {mark for peak in peaks if (mark := _in_span(peak, span)) is not None}
-        lower, upper = (None if end.is_special else nearby_rational(end) for end in (span.lower, span.upper))
-        if lower is None:
-            lower = -2 * max(abs(point) for point in (fmpq(1, 2), *marks, upper or 0))
-            lower = min(marks) if marks and min(marks) < -1 else lower
-            yield Horizon(curve, -lower, -1, kind)
-        if upper is None:
-            upper = 2 * max(abs(point) for point in (fmpq(1, 2), *marks, lower))
-            upper = max(marks) if marks and max(marks) > max(1, lower) else upper
-            yield Horizon(curve, upper, 1, kind)
+        reach = max([fmpq(1), *(2 * abs(nearby_rational(end)) for _, end in ends if not end.is_special)])
+        lower, upper = (
+            side * max([reach, *(side * mark for mark in marks)]) if end.is_special else nearby_rational(end)
+            for side, end in ends
+        )
+        yield from (Horizon(curve, max(side * lower, side * upper), side, kind) for side, end in ends if end.is_special)
         slack = (upper - lower) / 2 ** (ctx.prec - 16)
         points = [lower, *sorted(mark for mark in marks if lower + slack < mark < upper - slack), upper]
         edges = {point: end for point, end in ((lower, span.lower), (upper, span.upper)) if _is_edge(end, span, a, b)}
@@ -227,10 +223,9 @@ def _in_span(point: Formula, span: Span) -> fmpq | None:
 
 
 def _is_edge(end: Formula, span: Span, a: Formula, b: Formula) -> bool:
-    if end.is_special:
-        return False
-    for anchor, scale, _ in reversed(span.stretches):  # the finite end of a stretched span is s = 0
-        end = anchor + scale if not end.terms else None
-        if end is None:
+    """Whether this end of the span is a finite end of the whole domain."""
+    for anchor, scale, _ in reversed(span.stretches):
+        if end.terms:  # the finite end of a stretched span is s = 0
             return False
-    return end in (a, b)
+        end = anchor + scale
+    return not end.is_special and end in (a, b)

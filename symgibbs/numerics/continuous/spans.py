@@ -10,8 +10,8 @@ from flint import arb, ctx, fmpq
 
 from symgibbs.errors import PrecisionNotReached
 from symgibbs.numerics import elementary
-from symgibbs.numerics.continuous.adaptive import Panel
-from symgibbs.numerics.continuous.calculus import substitute
+from symgibbs.numerics.continuous.adaptive import Negligible, Outcome, Panel
+from symgibbs.numerics.continuous.calculus import derivative, substitute
 from symgibbs.numerics.continuous.formulas import (
     INFINITY,
     MINUS_INFINITY,
@@ -24,6 +24,7 @@ from symgibbs.numerics.continuous.formulas import (
 )
 from symgibbs.numerics.continuous.functions import HALF, NegativeArgument, absolute, as_number, exp
 from symgibbs.numerics.continuous.gauss import Segment, Tail
+from symgibbs.numerics.continuous.growths import Beyond
 from symgibbs.numerics.continuous.integrand import Asymptote, asymptote
 from symgibbs.numerics.continuous.pieces import between
 from symgibbs.numerics.continuous.summation import Range
@@ -46,6 +47,20 @@ class Stretch(NamedTuple):
         return substitute(shifted, u, distance) * distance * absolute(self.scale), s
 
 
+class SeriesTail(Tail):
+    def refine(self, tolerance: arb, bits: int) -> Outcome:
+        """Far enough out a sum is an integral: the two differ by at most ∫|f′|."""
+        f, k = self.inner.f, self.inner.x
+        if self.start.bit_length() > bits // 2 and f.is_settled and not self.germ.is_fast():
+            slope = asymptote(derivative(f, k), k, 1, arb(0))
+            is_bounded = slope.start <= self.start and not slope.divergence
+            if is_bounded and (gap := Beyond(arb(self.start)).integral(slope.germ.terms)) <= tolerance:
+                x = Variable(is_diffuse=True)
+                rest = spans(substitute(f, k, x.formula), x, number(self.start), INFINITY)
+                return [Negligible(gap), *(panel for span in rest for panel in span.panels())]
+        return super().refine(tolerance, bits)
+
+
 class Span(NamedTuple):
     f: Formula
     x: Variable
@@ -64,7 +79,8 @@ class Span(NamedTuple):
         cuts = {direction: arb(direction * end.start) for direction, end in self.asymptotes}
         lower = cuts[-1] if -1 in cuts else _ball(self.lower)
         inner = self.kind(self.f, self.x, lower, cuts[1] if 1 in cuts else _ball(self.upper))
-        tails = [Tail(end.germ, end.start, side, inner) for side, end in self.asymptotes if not end.divergence]
+        tail = SeriesTail if self.kind is Range else Tail
+        tails = [tail(end.germ, end.start, side, inner) for side, end in self.asymptotes if not end.divergence]
         return [inner, *tails]
 
 
@@ -109,12 +125,12 @@ def _is_singular(f: Formula, x: Variable, end: Formula) -> bool:
 def _heavy_tail(f: Formula, x: Variable, side: int, end: Asymptote, stretches: tuple[Stretch, ...]) -> Iterator[Span]:
     steady, waves = harmonics(f, x)
     cut = number(side * end.start)
-    ends = (cut, INFINITY) if side > 0 else (MINUS_INFINITY, cut)
+    lower, upper = (cut, INFINITY) if side > 0 else (MINUS_INFINITY, cut)
     for wave in waves:
         found = asymptote(wave, x, side, arb(end.start))
         if found.divergence:
             raise PrecisionNotReached("an oscillating integrand cannot be split into harmonics that converge")
-        yield Span(wave, x, *ends, stretches, ((side, found),), Wave)
+        yield Span(wave, x, lower, upper, stretches, ((side, found),), Wave)
     if steady.terms:
         yield from _stretched(steady, x, Stretch(ZERO, cut, 1), stretches)
 

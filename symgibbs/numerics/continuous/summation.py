@@ -26,7 +26,7 @@ class Range(Segment):
     """The integers k with lower < k ≤ upper, where both ends are integers."""
 
     def __init__(self, f: Formula, x: Variable, lower: arb, upper: arb, depth: int = 0) -> None:
-        self.first, self.last = int(lower.unique_fmpz()) + 1, int(upper.unique_fmpz())
+        self.first, self.last = int(lower.fmpq()) + 1, int(upper.fmpq())
         super().__init__(f, x, arb(self.first), upper, depth)
 
     @property

@@ -1,6 +1,5 @@
 """sympy's functions in terms of the few that have proved bounds, and those that can only be sampled."""
 
-from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
@@ -8,7 +7,7 @@ import sympy
 
 from symgibbs.numerics import elementary
 from symgibbs.numerics.arithmetic import ball
-from symgibbs.numerics.continuous.formulas import ONE, PI, ZERO, Build, Formula, cases, if_zero
+from symgibbs.numerics.continuous.formulas import ONE, PI, ZERO, Formula, cases, if_zero
 from symgibbs.numerics.continuous.functions import (
     HALF,
     absolute,
@@ -48,7 +47,7 @@ def _polygamma(order: Formula, f: Formula) -> Formula:
     return sampled(elementary.FUNCTIONS[sympy.polygamma])(order, f) if order.terms else digamma(f)
 
 
-FUNCTIONS: dict[type, Build] = {
+FUNCTIONS: dict[type, Any] = {
     sympy.exp: exp,
     sympy.log: log,
     sympy.Abs: absolute,
@@ -84,7 +83,7 @@ FUNCTIONS: dict[type, Build] = {
     sympy.polygamma: _polygamma,
 }
 
-SAMPLED: dict[type, Callable[..., Any]] = {
+SAMPLED: dict[type, Any] = {
     sympy.LambertW: elementary.FUNCTIONS[sympy.LambertW],
     sympy.besseli: lambda order, x: ball(x).bessel_i(ball(order)),
     sympy.besselj: lambda order, x: ball(x).bessel_j(ball(order)),
