@@ -23,8 +23,7 @@ def instance_lines(instance: Any, writer: FormulaWriter, medium: Page) -> list[s
     rows = [Row(name, "=", value + ("." if k == len(entries) - 1 else ",")) for k, (name, value) in enumerate(entries)]
     lines = ["Take", medium.display(rows, is_claim=False)] if rows else []
     if any(isinstance(value, Finite | Channel) for value in instance.values()):
-        points = medium.inline(r"0, 1, \dots")
-        lines.append(f"A measure is given by its masses; a list of them is on the points {points}.")
+        lines.append("A measure is given by its masses, and a list of them starts at the point 0.")
     if instance.lhs is not None and instance.rhs is not None:
         pairs = [(_decimal(instance.lhs, digits), _decimal(instance.rhs, digits)) for digits in DIGITS]
         left, right = map(medium.inline, next((pair for pair in pairs if pair[0] != pair[1]), pairs[0]))
@@ -40,6 +39,8 @@ def _entries(unknown: Any, value: Any, writer: FormulaWriter) -> Iterator[tuple[
         yield from ((writer.kernel_at(unknown, point), writer.write(row)) for point, row in value.rows.items())
     elif isinstance(unknown, SpaceExpr) and isinstance(value, Tuple):
         yield name, rf"\{{{writer.listed(value)}\}}"
+    elif isinstance(value, Table) and len(values := {*value.entries.values(), value.default} - {None}) == 1:
+        yield name, writer.write(*values)
     else:
         elsewhere = isinstance(value, Table) and value.default is not None
         yield name, writer.write(value) + (rf", \text{{ else }} {writer.write(value.default)}" if elsewhere else "")

@@ -10,13 +10,14 @@ from sympy import Tuple, preorder_traversal
 
 from symgibbs.errors import InvalidInput
 from symgibbs.language.derived import DerivedMeasure, Functional
+from symgibbs.language.measures import Measure, ProbabilityMeasure
 from symgibbs.language.notation.abbreviations import AbbreviatingWriter
 from symgibbs.language.notation.names import escaped
 from symgibbs.language.statements import Statement
 from symgibbs.latex.counterexamples import instance_lines
-from symgibbs.latex.media import TITLES, Notebook, Page
+from symgibbs.latex.media import TITLES, Notebook, Page, Row
 from symgibbs.latex.proofs import proof_text
-from symgibbs.latex.theorem import Theorem
+from symgibbs.latex.theorem import Theorem, listed
 from symgibbs.proving.steps.proof import Proof
 
 PACKAGES = "amsmath,amssymb,amsthm,graphicx"
@@ -104,12 +105,19 @@ def _written(verdict: Any, medium: Page, proofs: bool = True, notation: Mapping[
     parts = [theorem.stated(verdict)]
     if verdict.status == "refuted":
         lines = instance_lines(verdict.counterexample, theorem.writer, medium)
-        changes = (repair.change for repair in verdict.repairs[:1] if repair.change is not None)
-        lines += [f"To repair the claim, {change.text(theorem.math, medium.text)}." for change in changes]
+        lines += [f"To repair the claim, {change}." for change in _change(verdict, theorem)]
         parts.append(medium.evidence("Counterexample", lines))
     elif proofs and verdict.steps:
         parts.append(proof_text(theorem, verdict.steps, verdict.regularity, verdict.closed_form))
     return "\n\n".join(parts)
+
+
+def _change(verdict: Any, theorem: Theorem) -> list[str]:
+    """What the first repair changes. A measure that it makes a probability measure keeps its name."""
+    for measure in verdict.statement.atoms(Measure):
+        theorem.writer.names.setdefault(ProbabilityMeasure(*measure.args), theorem.writer.name(measure))
+    changes = (repair.change for repair in verdict.repairs[:1] if repair.change is not None)
+    return [change.text(theorem.math, theorem.medium.text) for change in changes]
 
 
 def _first_repair(verdict: Any) -> list[Statement]:
@@ -134,8 +142,15 @@ def statement_markdown(statement: Statement) -> str:
 
 
 def verdict_markdown(verdict: Any) -> str:
-    repairs = (repair.verify() for repair in _first_repair(verdict))
-    return "\n\n".join([_written(verdict, Notebook()), *(_written(repair, Notebook(), False) for repair in repairs)])
+    """A refuted statement is followed by the formula of its first repair alone."""
+    medium = Notebook()
+    text = _written(verdict, medium)
+    for repair in verdict.repairs[:1] if verdict.status == "refuted" else ():
+        theorem = Theorem(repair, medium)
+        claim = medium.display([Row(*theorem.writer.claim(repair))])
+        given = listed(map(theorem.math, repair.given))
+        text += "\n\n**Did you mean** this, which is proved" + f" given {given}" * bool(given) + f"?\n{claim}"
+    return text
 
 
 def proof_markdown(proof: Proof) -> str:

@@ -120,6 +120,9 @@ class Theorem:
         clauses = [self.math(condition) for condition in conditions if not isinstance(condition, Integrable)]
         if integrals:
             clauses.append(f"{listed(integrals)} converge{'s' * (len(integrals) == 1)} absolutely")
+        loose = Tuple(*conditions).free_symbols - self.statement.free
+        indices = ", ".join(sorted(self.math(symbol) for symbol in loose if symbol.is_Symbol and symbol.is_integer))
+        clauses[-1:] = [clause + f", for each {indices}" * bool(indices) for clause in clauses[-1:]]
         return self.medium.aside(f"Regularity, automatic on finite spaces: {'; '.join(clauses)}.") if clauses else ""
 
     def _caveat(self, verdict: Any) -> str:

@@ -127,3 +127,9 @@ def test_a_failed_compilation_leaves_the_old_file_and_runs_no_command(tmp_path):
         compile_pdf(document([], preamble=rf"\immediate\write18{{touch {trace}}}" + "\n" + r"\nonsense"), path)
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
     assert compile_pdf(document([]), path).read_bytes().startswith(b"%PDF")
+
+
+def test_a_measure_that_a_repair_normalises_keeps_its_name():
+    verdict = catalogue["lemma_2_reverse_printed"].verify()
+    assert "assume that $Q$ is a probability measure" in verdict.latex()
+    assert "**Did you mean**" in verdict._repr_markdown_()

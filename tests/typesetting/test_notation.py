@@ -1,6 +1,6 @@
 import pytest
 import sympy
-from sympy import Derivative, Lambda, Sum, Symbol, exp, latex, log, pretty
+from sympy import Derivative, Lambda, Piecewise, Sum, Symbol, exp, latex, log, pretty
 from vocabulary import *
 
 import symgibbs
@@ -53,6 +53,7 @@ def test_str_is_python_that_rebuilds_the_term(term):
         (IID(G, n), "(P^(h, Q, a))^{⊗ n}"),
         (Normal(t, a + b), "N(t, (a + b)²)"),
         (Integrable(f(y), (y, P)), "∫ |f(y)| dP(y) < ∞"),
+        (Piecewise((1, f(y) > 1), (0, True)), "[1 if f(y) > 1; 0 otherwise]"),
         (SigmaFinite(mu), "μ is σ-finite"),
         (FDivergence(Lambda(a, (a - 1) ** 2), P, Q), "D_{(a ↦ (a - 1)²)}(P ‖ Q)"),
     ],

@@ -57,6 +57,7 @@ class AbbreviatingWriter(FormulaWriter):
         self.short: dict[Basic, tuple[Name, Basic, list[Symbol]]] = {}
         self.notions: dict[Basic, Basic] = {}
         self._keys: dict[tuple[Basic, tuple[Symbol, ...]], Basic] = {}
+        self._fixed = subject.free_symbols
         self._chosen = {self._key(t, self._parameters(t)): t for t in self.notation if _can_be_named(t)}
         self._letters: set[Name] = set()
         self.written = {term: self.written.get(term, -1) for term in subject.atoms(Quantity)}
@@ -97,7 +98,7 @@ class AbbreviatingWriter(FormulaWriter):
     def _is_plain_density(self, node: RN) -> bool:
         """Whether it is one of the p and q against P + Q in which a definition is written."""
         total = node.reference
-        is_part = isinstance(total, MeasureSum) and node.measure in total.args
+        is_part = isinstance(total, MeasureSum) and node.measure in total.args and not total.space.factors
         return is_part and not self._parameters(total) and total not in self._references
 
     def _is_named(self, node: Any) -> bool:
@@ -114,7 +115,9 @@ class AbbreviatingWriter(FormulaWriter):
         """The points that a term depends on, in the order in which it mentions them, and with `bound` last."""
         free = term.free_symbols
         symbols = dict.fromkeys(part for part in preorder_traversal(term) if part.is_Symbol and part in free)
-        outer = [s for s in symbols if (isinstance(s, Point) or s in self.bound) and s not in bound]
+        outer = [
+            s for s in symbols if (isinstance(s, Point) or s in self.bound or s not in self._fixed) and s not in bound
+        ]
         return [*outer, *(s for s in bound if s in free)]
 
     def _key(self, term: Basic, parameters: Sequence[Symbol]) -> Basic:

@@ -215,6 +215,12 @@ class AlgebraWriter(LatexPrinter):
         body = self._print(node.expr)
         return " ".join([*operators, bracketed(body) if node.expr.is_Add or node.expr.is_Mul else body])
 
+    def _print_Piecewise(self, node: Any) -> str:
+        *cases, (value, condition) = node.args
+        texts = [rf"{self._print(value)} \text{{ if }} {self._print(condition)}" for value, condition in cases]
+        last = r" \text{ otherwise}" if condition is S.true else rf" \text{{ if }} {self._print(condition)}"
+        return rf"\left[{'; '.join([*texts, self._print(value) + last])}\right]"
+
     def _print_Subs(self, node: Subs) -> str:
         values = [self._print(value) for value in node.point]
         with self.binding(node.variables):

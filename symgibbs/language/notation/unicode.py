@@ -10,6 +10,7 @@ _RAISED = dict(zip("0123456789n()*", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ⁽⁾*", st
 _MARKS = {"bar": "\u0304", "overline": "\u0305", "hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303"}
 _MARKS |= {"widetilde": "\u0303", "dot": "\u0307", "underline": "\u0332", "check": "\u030c", "vec": "\u20d7"}
 _PRIVATE_USE = 0xE000
+_WORDS = {"overline": "mean", "widehat": "hat", "widetilde": "tilde"}
 _FONTS = {"mathrm", "operatorname", "mathcal", "mathbf", "mathsf", "mathit", "boldsymbol", "text"}
 _SYMBOLS = {",": " ", ";": " ", " ": " ", "!": "", "quad": " ", "|": "‖", "sum": "Σ", "mid": "|", "prime": "'"}
 _SYMBOLS |= {
@@ -53,7 +54,11 @@ def _converted(latex: str) -> str:
             text += f"√{_closed(argument())}"
         elif command in _MARKS:
             inside = argument()
-            text += inside[:1] + _MARKS[command] + inside[1:] if " " not in inside else f"{command}({inside})"
+            text += (
+                inside[:1] + _MARKS[command] + inside[1:]
+                if " " not in inside
+                else f"{_WORDS.get(command, command)}({inside})"
+            )
         elif command in ("mathbb", "textnormal") and items:
             text += _symbol(item + items.pop())
         elif command not in _FONTS:

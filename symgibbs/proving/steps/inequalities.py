@@ -210,6 +210,8 @@ class _Argument:
         }
         if () in conditions:
             return ()
+        if len(self.lines) == 1 and isinstance((only := next(iter(conditions.values())))[0], str):
+            return ("Equality holds when ", *only, ".")  # a fact's own words give a sufficient condition
         finite = "" if shannon.is_finite(self.statement.lhs - self.statement.rhs) else "If the sides are finite, "
         return (f"{finite}equality holds if and only if ".capitalize(), *joined(conditions.values()), ".")
 
@@ -224,7 +226,7 @@ class _Argument:
         tight: Words = (fact.tight, *where) if isinstance(fact, Fact) and fact.tight else ()
         for number, line in enumerate(self.lines[:-1], 1):
             if (line.statement.lhs, line.statement.rhs) == (shown(term), 0):
-                return (number, " is an equality", *((" (that is, ", *tight, ")") if tight else ()))
+                return (number, " is an equality", *((" (as it is when ", *tight, ")") if tight else ()))
         return (Eq(shown(term), 0, evaluate=False),) if len(self.lines) > 1 else tight
 
     def _is_positive(self, weight: Expr) -> bool:

@@ -193,6 +193,7 @@ def mixture(integral: Iterated, binder: Over, setting: Setting) -> Rewritten | N
     variable, measure = binder.variable, primitive(binder.measure)
     grounds = definition_of(binder.measure)
     if isinstance(measure, Mixture):
+        grounds = LINEARITY if isinstance(measure.over.measure, Indices) else grounds
         source = integral.apart(measure.over.variable)
         binders = [
             Over(variable, at(measure.kernel, measure.over.variable, source)),
