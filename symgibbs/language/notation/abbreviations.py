@@ -24,8 +24,9 @@ from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.gibbs import Gibbs
 from symgibbs.language.integrals import RN, InfiniteUnless
 from symgibbs.language.measures import Mixture, Named, Posterior, WithDensity
-from symgibbs.language.notation.formulas import DOT, FormulaWriter
+from symgibbs.language.notation.formulas import FormulaWriter
 from symgibbs.language.notation.names import Name, parse_name
+from symgibbs.language.notation.templates import DOT
 from symgibbs.language.notation.unicode import to_unicode
 from symgibbs.language.references import Indices
 from symgibbs.language.spaces import Point
