@@ -58,6 +58,9 @@ class Rationals(Atom):
     def _hashable_content(self) -> tuple[Any, ...]:
         return self.numerators, self.denominators, self.tolerance
 
+    def sort_key(self, order: Any = None) -> tuple[Any, ...]:
+        return self.class_key(), (1, (str(self._hashable_content()),)), S.One.sort_key(), S.One
+
     def __len__(self) -> int:
         return len(self.numerators)
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import chain
+from functools import cache, partial
 from typing import Any
 
-from sympy import Basic, Eq, Expr, Ge, Gt, Le, Mul, S, Symbol, Tuple
+from sympy import Basic, Eq, Expr, Ge, Gt, Le, Mul, S, Symbol, Tuple, exp, log
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -23,12 +22,12 @@ from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import Over
 from symgibbs.language.derived import Functional
 from symgibbs.language.divergences import TotalVariation
-from symgibbs.language.integrals import Expect
+from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Identity, Inequality, Optimum
 from symgibbs.language.terms import MeasureExpr, Quantity
 from symgibbs.proving import reductions
-from symgibbs.proving.candidates import pointwise_bounds, stages
+from symgibbs.proving.candidates import as_written, families, pointwise_bounds
 from symgibbs.proving.linear import Frame, combination
 from symgibbs.proving.survey import Survey, distinct, needed, opaque_leaves
 from symgibbs.proving.weights import Weigher
@@ -45,11 +44,14 @@ def find_certificate(statement: Any, outcome: Outcome, deadline: float, depth: i
         outcome = check(statement, lemmas, deadline)
     if outcome.holds or outcome.needs or outcome.obstacle or isinstance(getattr(statement, "lhs", None), MeasureExpr):
         return outcome
+    by_cases = cache(partial(_by_cases, statement, deadline, depth))
     with suppress(InvalidInput):  # a proposal that cannot be built is no fault of the statement
         for certificate in _Search(statement.assuming(*_claims(lemmas)), deadline, depth).proposals():
             if (proposed := check(statement, [*lemmas, *certificate], deadline)).holds:
                 return proposed
-        return _by_cases(statement, deadline, depth) or outcome
+            if any(summand.weight.as_numer_denom()[1].free_symbols for summand in certificate) and by_cases():
+                break
+        return by_cases() or outcome
     return outcome
 
 
@@ -57,7 +59,7 @@ def _by_cases(statement: Any, deadline: float, depth: int) -> Outcome | None:
     """A weight may divide by a scalar that the hypotheses allow to be zero, so that case is treated apart."""
     if depth or not isinstance(statement, Inequality):
         return None
-    symbols = sorted((s for s in statement.free if type(s) is Symbol), key=str)
+    symbols = sorted(_scalars(statement), key=str)
     scalars = [conditions.gap(h) for h in statement.given if isinstance(h, Ge | Le) and h.free_symbols <= set(symbols)]
     scalars += [s for s in symbols if s.is_zero is None and (s.is_nonnegative or s.is_nonpositive)]
     binders = Tuple(*filter(None, [statement.almost_everywhere]))
@@ -71,9 +73,24 @@ def _by_cases(statement: Any, deadline: float, depth: int) -> Outcome | None:
     return check(statement, [*cases, *rest.certificate], deadline) if rest and rest.holds else None
 
 
+def _both_ways(weight: Expr, term: Basic, means: list[Expr]) -> Certificate:
+    """The mean of what is zero at every point is non-negative, and so is its opposite."""
+    if not means:
+        return [Summand(weight, term)]
+    if isinstance(term, Eq):
+        return [Summand(weight, term), Summand(-weight, term, converse=True)]
+    opposite = Expect(-term.integrand, *term.binders) if isinstance(term, Expect) else -term
+    size, terms = (-weight, (opposite, term)) if weight.could_extract_minus_sign() else (weight, (term, opposite))
+    return [Summand(size, terms[0]), Summand(size, terms[1], converse=True)]
+
+
 def _shown(goal: Inequality, deadline: float, depth: int) -> Outcome:
     outcome = check(goal, (), deadline)
     return outcome if outcome.holds or outcome.obstacle else find_certificate(goal, outcome, deadline, depth)
+
+
+def _scalars(statement: Any) -> set[Symbol]:
+    return {symbol for symbol in statement.free if isinstance(symbol, Symbol) and not isinstance(symbol, Point)}
 
 
 def _packed(outcome: Outcome) -> Tuple:
@@ -125,21 +142,23 @@ class _Search:
         if (target := frame.vector(gap)) is None:
             return
         hypotheses = [r for r in self.relations if isinstance(r, Relational) and r.has(Quantity)]
-        fixed = [symbol for symbol in self.statement.free if not isinstance(symbol, Point)]
-        survey = Survey([claim.larger, claim.smaller, *hypotheses], [*gap.free_symbols, *fixed])
+        survey = Survey([claim.larger, claim.smaller, *hypotheses], gap.free_symbols | _scalars(self.statement))
         weigher = Weigher(frame, target, self.relations)
         if any(True for _ in nodes_in(claim)):
             from symgibbs.proving.shannon import candidates_for  # it loads the linear solver
 
             weigher.add(candidates_for(self.statement))
-        after_stage = {
-            0: chain(reductions.comparisons(gap), self._in_one_variable(gap, frame), self._as_product(gap)),
-            2: chain(self._through(claim, survey), self._through_monotone_maps(gap, frame, early=True)),
-        }
-        for position, batch in enumerate(stages(survey, self.relations)):
-            if weigher.add([*batch, *(reductions.above_total_variation(survey) if position == 3 else ())]):
-                yield from weigher.certificates()
-            yield from after_stage.get(position, ())
+        likely, others = families(survey, self.relations, gap)
+        yield from weigher.with_more(as_written(survey, self.relations))
+        yield from reductions.comparisons(gap)
+        yield from self._in_one_variable(gap, frame)
+        yield from self._as_product(gap)
+        for family in likely:
+            yield from weigher.with_more(family())
+        yield from self._through(claim, survey)
+        yield from self._through_monotone_maps(gap, frame, early=True)
+        for family in [*others, lambda: list(reductions.above_total_variation(survey))]:
+            yield from weigher.with_more(family())
         yield from weigher.single_terms()
         for fact in reductions.convex_in_a_parameter(gap) if not self.depth else ():
             if frame.equal(fact.definition, gap):
@@ -160,8 +179,9 @@ class _Search:
                 yield [*(lemma for lemma in (one, other) if lemma.term.certificate), Summand(first, second)]
 
     def _through(self, claim: Inequality, survey: Survey) -> Iterator[Certificate]:
+        is_plain = not claim.smaller.has(log, exp, RN) and not claim.larger.has(TotalVariation)
         stones = reductions.stepping_stones(claim.smaller, survey, pointwise_bounds(survey, self.relations))
-        for stone in distinct(stones) if not self.depth and not claim.larger.has(TotalVariation) else ():
+        for stone in distinct(stones) if is_plain and not self.depth else ():
             if (low := self.lemma(stone, claim.smaller)) and (high := self.lemma(claim.larger, stone)):
                 yield [low, high, Summand(S.One, stone - claim.smaller), Summand(S.One, claim.larger - stone)]
 
@@ -171,10 +191,20 @@ class _Search:
         if not any(r.rel_op in ("==", "<=", ">=") and r.has(Quantity, AppliedUndef) for r in relations):
             return
         frame = Frame(identity, self.deadline)
-        equations = {r: v for r in relations if isinstance(r, Eq) and (v := frame.vector(conditions.gap(r)))}
-        weights = combination(frame.vector(identity.lhs - identity.rhs) or {}, list(equations.values()))
+        survey = Survey([identity.lhs, identity.rhs], (identity.lhs - identity.rhs).free_symbols | _scalars(identity))
+        equations = [r for r in relations if isinstance(r, Eq)]
+        pointwise = [r for r in equations if any(isinstance(symbol, Point) for symbol in r.free_symbols)]
+        means = [m for r in pointwise for zero in survey.instances(conditions.gap(r)) for m in survey.integrated(zero)]
+        terms = [Summand(S.One, term) for term in [*(r for r in equations if r not in pointwise), *means]]
+        columns = {summand.term: vector for summand in terms if (vector := frame.vector(summand.value))}
+        weights = combination(frame.vector(identity.lhs - identity.rhs) or {}, list(columns.values()))
         if weights is not None:
-            yield [Summand(weight, equation) for weight, equation in zip(weights, equations, strict=True) if weight]
+            yield [
+                s
+                for weight, term in zip(weights, columns, strict=True)
+                if weight
+                for s in _both_ways(weight, term, means)
+            ]
         if (upper := self.lemma(identity.lhs, identity.rhs)) and (lower := self.lemma(identity.rhs, identity.lhs)):
             yield [*upper.term.certificate, *(s._replace(converse=True) for s in lower.term.certificate)]
 

@@ -37,13 +37,16 @@ class Weigher:
                     self.columns[term] = vector
         return len(self.columns) > before
 
+    def with_more(self, terms: list[Basic]) -> Iterator[list[Summand]]:
+        return self._certificates() if self.add(terms) else iter(())
+
     def _is_valid(self, term: Basic) -> bool:
         try:
             return is_valid(Summand(S.One, term), self.relations, self.frame.scope)
         except Unsupported:
             return False
 
-    def certificates(self) -> Iterator[list[Summand]]:
+    def _certificates(self) -> Iterator[list[Summand]]:
         terms = self._useful_terms()
         rows = dict.fromkeys(row for vector in (self.target, *map(self.columns.get, terms)) for row in vector or ())
         slack = [{row: S(sign)} for row in rows if (sign := self._sign(row))]

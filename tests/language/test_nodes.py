@@ -52,6 +52,11 @@ def test_a_node_behaves_as_a_sympy_object(node):
     assert eval(srepr(node), names) == node
 
 
+def test_terms_with_tables_can_be_sorted_and_printed():
+    total = mean(h(y), Finite([half, half])) + mean(h(y), Finite([1, 0]))
+    assert str(total).count("Finite") == 2
+
+
 def test_bound_variables_are_not_free():
     assert Expect(f(x, y), (y, W(x))).free_symbols == {x, W}
     assert Expect(f(y), (y, Kernel("U", Y, Y)(y))).free_symbols >= {y}

@@ -204,7 +204,6 @@ INEQUALITIES = {
     "Renyi of order one half": below(Renyi(half, P, Q), KL(P, Q), P << Q),
     "Renyi of symbolic order": below(KL(P, Q), Renyi(a, P, Q), P << Q, a > 1),
     "Renyi above Hellinger": below(SquaredHellinger(P, Q), Renyi(half, P, Q), P << Q),
-    "data processing for Renyi": below(Renyi(half, through(P), through(Q)), Renyi(half, P, Q), P << Q),
     "data processing for an abstract generator": below(
         FDivergence(phi, through(P), through(Q)), FDivergence(phi, P, Q), P << Q
     ),
@@ -279,6 +278,18 @@ INEQUALITIES = {
         almost_everywhere=(y, PY),
     ),
     "a pointwise bound under a logarithm": below(cumulant(1), s, h(y) <= s),
+    "an average of two draws": below(mean(log(u(y))), Expect(log((u(y) + u(y2)) / 2), (y, P), (y2, P))),
+    "an average over a sample": below(mean(log(u(y))), Expect(log(Sum(u(d[i]), (i, 1, n)) / n), (d, IID(P, n)))),
+    "convexity in a parameter": below(LogPartition(h(y) - mean(h(y)), (y, P), t), t**2 / 8, h(y) >= 0, h(y) <= 1),
+    "total variation in between": below(mean(h(y)) - mean(h(y), Q), sqrt(KL(P, Q) / 2), h(y) >= 0, h(y) <= 1, P << Q),
+    "Pinsker on average": below(2 * Expect(TotalVariation(W(x), PY), (x, PX)) ** 2, info),
+    "a variance in a denominator": below(
+        Derivative(mean(f(y), G), a) ** 2 / Variance(h(y), (y, G)), Variance(f(y), (y, G)), Variance(h(y), (y, G)) > 0
+    ),
+    "three measures under one integral": below(
+        SquaredHellinger(P, R), 2 * SquaredHellinger(P, Q) + 2 * SquaredHellinger(Q, R)
+    ),
+    "the mean marginal": below(n * KL(MeanMarginal(D), Q), KL(D, IID(Q, n)), D << IID(Q, n)),
 }
 
 

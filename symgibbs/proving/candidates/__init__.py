@@ -1,9 +1,11 @@
 """Non-negative quantities that might add up to the gap of an inequality, the likeliest first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import product
+from typing import Any
 
-from sympy import Basic, Eq, Expr
+from sympy import Abs, Basic, Derivative, Eq, Expr, Pow, exp, log
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -14,31 +16,31 @@ from symgibbs.language.binding import Over as Over
 from symgibbs.language.binding import leaves as leaves
 from symgibbs.language.binding import substitute as substitute
 from symgibbs.language.concrete import Finite as Finite
-from symgibbs.language.constructions import Marginal as Marginal
+from symgibbs.language.constructions import Marginal, Pushforward
 from symgibbs.language.constructions import ProductMeasure as ProductMeasure
 from symgibbs.language.divergences import KL
-from symgibbs.language.generators import Conjugate, FGibbs, GeneratorAt, Slope
+from symgibbs.language.generators import Conjugate, DivergenceGenerator, FGibbs, GeneratorAt, Slope
 from symgibbs.language.gibbs import Gibbs as Gibbs
 from symgibbs.language.gibbs import LogPartition as LogPartition
 from symgibbs.language.integrals import RN
 from symgibbs.language.integrals import Expect as Expect
-from symgibbs.language.measures import Joint as Joint
-from symgibbs.language.measures import Mixture as Mixture
+from symgibbs.language.measures import Joint, Mixture
 from symgibbs.language.measures import Posterior as Posterior
 from symgibbs.language.measures import WithDensity as WithDensity
+from symgibbs.language.moments import Covariance, Variance
 from symgibbs.language.moments import mass as mass
 from symgibbs.language.references import Indices as Indices
 from symgibbs.language.spaces import Point
 from symgibbs.language.terms import MeasureExpr as MeasureExpr
 from symgibbs.language.terms import MeasureSum as MeasureSum
-from symgibbs.language.terms import Quantity as Quantity
+from symgibbs.language.terms import Quantity, Scaled
 from symgibbs.proving.candidates.convexity import jensen, of_averages, processing, tangents
 from symgibbs.proving.candidates.convexity import part_of_sign as part_of_sign
 from symgibbs.proving.candidates.material import REAL as REAL
 from symgibbs.proving.candidates.material import built, measures_of
 from symgibbs.proving.candidates.material import integrals_of as integrals_of
 from symgibbs.proving.candidates.measures import MAX_MEASURES as MAX_MEASURES
-from symgibbs.proving.candidates.measures import between_measures, companions, tilts, weighted
+from symgibbs.proving.candidates.measures import between_measures, companions, outputs, tilts, weighted
 from symgibbs.proving.candidates.squares import cauchy_schwarz_of_densities as cauchy_schwarz_of_densities
 from symgibbs.proving.candidates.squares import plainly_signed, products, quadratic
 from symgibbs.proving.survey import P_DENSITY as P_DENSITY
@@ -50,6 +52,8 @@ from symgibbs.proving.survey import opaque_leaves as opaque_leaves
 from symgibbs.proving.survey import parts as parts
 from symgibbs.proving.survey import ratios_at as ratios_at
 from symgibbs.proving.survey import unfolded as unfolded
+
+Family = Callable[[], list[Basic]]
 
 
 def _usable(relations: list[Basic]) -> tuple[list[Relational], list[Relational]]:
@@ -66,22 +70,43 @@ def pointwise_bounds(survey: Survey, relations: list[Basic]) -> list[Expr]:
     return distinct([*(instance for bound in gaps for instance in survey.instances(bound)), *signed])
 
 
-def stages(survey: Survey, relations: list[Basic]) -> Iterator[list[Basic]]:
-    """Batches of candidates. A candidate whose requirements fail is the caller's to drop."""
+def as_written(survey: Survey, relations: list[Basic]) -> list[Basic]:
+    """The hypotheses, and what is non-negative in the statement as it stands."""
+    terms = [*_written_facts(survey), *pointwise_bounds(survey, relations)]
+    return [*_usable(relations)[0], *_integrated(terms, survey)]
+
+
+def families(survey: Survey, relations: list[Basic], gap: Expr) -> tuple[list[Family], list[Family]]:
+    """Those that the form of the gap suggests, and the others. A candidate whose requirements fail is dropped later."""
     bounds = pointwise_bounds(survey, relations)
-    batches = (
-        lambda: [*_as_written(survey), *bounds],
-        lambda: between_measures(survey, tilts(survey), everything=False),
-        lambda: [*jensen(survey), *tangents(survey)],
-        lambda: [*processing(survey), *of_averages(survey), *quadratic(survey), *products(survey, bounds)],
-        lambda: [*between_measures(survey, [*tilts(survey), *companions(survey)], everything=True), *weighted(survey)],
-    )
-    for position, batch in enumerate(batches):
-        own = _usable(relations)[0] if position == 0 else []
-        yield own + [integral for term in distinct(batch()) for integral in survey.integrated(term)]
+    compared = [measure for ratio in survey.all_of(RN) for measure in ratio.args[:2]]
+    is_curved = any(node.base.has(Quantity) and node.exp.is_positive for node in gap.atoms(Pow))
+    is_entropic = bool(survey.all_of(log))
+    suggested: dict[Callable[[], Iterable[Expr]], Any] = {
+        lambda: between_measures(survey, tilts(survey), everything=False): tilts(survey),
+        lambda: processing(survey): any(m.has(Mixture, Joint, Marginal, Pushforward, Scaled) for m in compared),
+        lambda: between_measures(survey, [*tilts(survey), *outputs(survey)], everything=True): is_entropic,
+        lambda: products(survey, bounds): len(bounds) > 1,
+        lambda: quadratic(survey): is_curved or gap.has(Variance, Covariance, Derivative),
+        lambda: [*jensen(survey), *tangents(survey)]: gap.has(log, exp, Abs, Pow, DivergenceGenerator),
+        lambda: of_averages(survey): False,
+        lambda: [*between_measures(survey, [*tilts(survey), *companions(survey)], True), *weighted(survey)]: False,
+    }
+    ranked: tuple[list[Family], list[Family]] = [], []
+    for terms, is_likely in suggested.items():
+        ranked[not is_likely].append(partial(_drawn, terms, survey))
+    return ranked
 
 
-def _as_written(survey: Survey) -> Iterator[Expr]:
+def _drawn(terms: Callable[[], Iterable[Expr]], survey: Survey) -> list[Basic]:
+    return _integrated(terms(), survey)
+
+
+def _integrated(terms: Iterable[Expr], survey: Survey) -> list[Basic]:
+    return [integral for term in distinct(terms) for integral in survey.integrated(term)]
+
+
+def _written_facts(survey: Survey) -> Iterator[Expr]:
     for divergence in survey.all_of(KL):
         yield facts.Divergence(*divergence.args)
         yield facts.LogSum(*divergence.args)

@@ -40,13 +40,18 @@ def tilts(survey: Survey) -> list[MeasureExpr]:
     return found
 
 
+def outputs(survey: Survey) -> Iterator[MeasureExpr]:
+    """The law of the output of each kernel, under each binder of its input."""
+    for measure, (over, *_) in product(measures_of(survey), survey.stacks):
+        if not measure.free_symbols.isdisjoint(leaves(over.variable)):
+            yield Mixture(measure, over)
+
+
 def companions(survey: Survey) -> Iterator[MeasureExpr]:
-    """Measures that a proof may pass through: outputs of kernels, marginals and their products."""
+    """Measures that a proof may pass through: outputs, parts, marginals and their products."""
+    yield from outputs(survey)
     for measure in measures_of(survey):
         yield from parts(measure)
-        for over, *_ in survey.stacks:
-            if not measure.free_symbols.isdisjoint(leaves(over.variable)):
-                yield Mixture(measure, over)
         if isinstance(measure, Joint):
             yield from (measure.kernel, measure.over.measure, Mixture(*measure.args))
         if isinstance(measure.space, SampleSpace) and not isinstance(measure, IID):
