@@ -159,23 +159,23 @@ def _irreducible_factors(poly: Poly) -> list[tuple[Poly, int]]:
     powers = [item for monomial in poly for item in monomial]
     atoms = sorted({atom for atom, _ in powers})
     linear = all(len(monomial) <= 1 for monomial in poly) and all(exponent == 1 for _, exponent in powers)
-    root = lcm(*(exponent.denominator for _, exponent in powers))
-    if len(poly) == 1 or linear or len(atoms) > 24 or not all(0 < exponent * root <= 24 for _, exponent in powers):
+    root = dict.fromkeys(atoms, 1)  # only an atom that is already under a root is known to be non-negative
+    for atom, exponent in powers:
+        root[atom] = lcm(root[atom], exponent.denominator)
+    if len(poly) == 1 or linear or len(atoms) > 24 or not all(0 < e * root[atom] <= 24 for atom, e in powers):
         return [(poly, 1)]
     ring = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
-    terms = {
-        tuple(int(dict(m).get(a, 0) * root) for a in atoms): fmpq(c.numerator, c.denominator) for m, c in poly.items()
-    }
-    unit, factors = ring.from_dict(terms).factor()
+
+    def degrees_of(monomial: Monomial) -> tuple[int, ...]:
+        return tuple(int(dict(monomial).get(atom, 0) * root[atom]) for atom in atoms)
+
+    def monomial_of(degrees: tuple[int, ...]) -> Monomial:
+        return tuple((atom, whole(Fraction(int(k), root[atom]))) for atom, k in zip(atoms, degrees, strict=False) if k)
 
     def read(terms: dict[Any, Any]) -> Poly:
-        return {
-            tuple((a, whole(Fraction(int(k), root))) for a, k in zip(atoms, degrees, strict=False) if k): whole(
-                Fraction(int(c.p), int(c.q))
-            )
-            for degrees, c in terms.items()
-        }
+        return {monomial_of(degrees): whole(Fraction(int(c.p), int(c.q))) for degrees, c in terms.items()}
 
+    unit, factors = ring.from_dict({degrees_of(m): fmpq(c.numerator, c.denominator) for m, c in poly.items()}).factor()
     return [(read({(): unit}), 1), *((read(part.to_dict()), int(multiplicity)) for part, multiplicity in factors)]
 
 

@@ -118,7 +118,8 @@ class Boundary(Lemma):
 def is_valid(summand: Summand, relations: list[Basic], scope: Scope) -> bool:
     """Whether the summand is non-negative; whether it is zero, if it is an equation."""
     if isinstance(summand.term, Relational):
-        conditions.difference(summand.term, scope)  # both sides must be finite
+        for part in (S(summand.weight), *summand.term.args):  # each must be finite, though sympy cancel it in the value
+            reading.number(part, scope)
         fixed = not any(isinstance(s, Point) or s in scope.points for s in summand.term.free_symbols)
         assumed = fixed and summand.term in relations and summand.term.rel_op != "!="
         return assumed and (summand.vanishes or is_nonnegative(S(summand.weight), scope))

@@ -58,7 +58,7 @@ class Outcome:
     def regularity(self) -> tuple[Basic, ...]:
         if self.on_finite_alphabets:
             return ()
-        own = regularity.assumed_by(self.statement, [summand.value for summand in self.certificate])
+        own = regularity.assumed_by(aliases.without_aliases(self.statement), [s.value for s in self.certificate])
         return regularity.distinct([*own, *(condition for lemma in self.lemmas for condition in lemma.regularity)])
 
 
@@ -77,7 +77,7 @@ def check(statement: Statement, certificate: Sequence[Summand] = (), deadline: f
 def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, unfold: bool) -> Outcome:
     outcome = Outcome(statement, certificate)
     try:
-        statement = aliases.without_aliases(statement)
+        statement = stated = aliases.without_aliases(statement)
         for lemma in [summand.term for summand in certificate if isinstance(summand.term, Lemma)]:
             shown = _attempt(lemma.statement(statement.given), lemma.certificate, deadline, unfold)
             if not (shown.holds and lemma.applies_to(statement)):
@@ -87,6 +87,10 @@ def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, un
         certificate = [summand for summand in certificate if not isinstance(summand.term, Lemma)]
         scopes = enter(statement, deadline, unfold)
         outcome.closes = all([_closes(statement, certificate, scope) for scope in scopes])  # noqa: C419  all needs count
+        if isinstance(stated, Optimum) and outcome.closes:
+            at_optimiser = enter(Identity(0, 0, _fixed(stated), stated.almost_everywhere), deadline)
+            outcome.closes = all(_is_feasible(stated, scope) for scope in at_optimiser)
+            scopes += at_optimiser
         ledgers = list({id(scope.ledger): scope.ledger for scope in scopes}.values())
         outcome.needs = tuple(dict.fromkeys(need for ledger in ledgers for need in ledger.missing))
         outcome.hints = tuple(dict.fromkeys(hint for ledger in ledgers for hint in ledger.hints))
@@ -136,7 +140,7 @@ def _refuse_mixed_domains(ledger: Ledger) -> None:
 
 def _closes(statement: Any, certificate: Sequence[Summand], scope: Scope) -> bool:
     if isinstance(statement, Optimum):
-        return _closes(statement.inequality, certificate, scope) and _is_only_optimiser(statement, certificate, scope)
+        return _closes(statement.inequality, certificate, scope) and _is_strict(statement, certificate, scope)
     if isinstance(statement.lhs, MeasureExpr):
         return equal_measures(statement.lhs, statement.rhs, scope)
     relations = hypotheses.relations_of(statement.given) if certificate else []
@@ -169,19 +173,21 @@ def equal_measures(first: MeasureExpr, second: MeasureExpr, scope: Scope) -> boo
     return all(agreements)
 
 
-def _is_only_optimiser(optimum: Optimum, certificate: Sequence[Summand], scope: Scope) -> bool:
-    """The optimiser is feasible, and the gap is positive at every other measure."""
-    world, variable = scope.world, optimum.variable
-    others = optimum.but(given=[h for h in optimum.given if variable not in h.free_symbols])
-    feasible = [
-        conditions.unit_mass(optimum.at),
-        *(substitute(h, {variable: optimum.at}) for h in optimum.given if h not in others.given),
-    ]
-    for inner in enter(Identity(0, 0, others.given, optimum.almost_everywhere), world.deadline):
-        reading.number(optimum.inequality.rhs, inner)
-        if not all(conditions.holds(condition, inner) for condition in feasible):
-            return False
-        scope.ledger.missing += inner.ledger.missing
+def _fixed(optimum: Optimum) -> list[Basic]:
+    """The hypotheses that are not constraints. No lemma is among them: it may rest on a constraint."""
+    return [hypothesis for hypothesis in optimum.given if optimum.variable not in hypothesis.free_symbols]
+
+
+def _is_feasible(optimum: Optimum, scope: Scope) -> bool:
+    """The optimiser is a probability measure that meets the constraints, and has a finite value."""
+    constraints = [substitute(h, {optimum.variable: optimum.at}) for h in optimum.given if h not in _fixed(optimum)]
+    reading.number(optimum.inequality.rhs, scope)
+    return all(conditions.holds(condition, scope) for condition in (conditions.unit_mass(optimum.at), *constraints))
+
+
+def _is_strict(optimum: Optimum, certificate: Sequence[Summand], scope: Scope) -> bool:
+    """The gap is positive at every other measure."""
+    variable = optimum.variable
     return any(
         signs.is_positive(reading.number(weight, scope), scope.where)
         and any(first == variable and equal_measures(second, optimum.at, scope) for first, second in (pair, pair[::-1]))

@@ -45,5 +45,10 @@ def require(condition: Basic, scope: Scope) -> None:
         scope.need(condition)
 
 
+def may_jump(function: Basic) -> bool:
+    """Otherwise what holds for positive arguments holds at 0 too, if the function is defined there."""
+    return function.has(sympy.sign, sympy.floor, sympy.ceiling)
+
+
 def unit_mass(measure: MeasureExpr) -> Basic:
     return Eq(mass(measure), 1, evaluate=False)

@@ -6,11 +6,12 @@ of degree 1, which needs no absolute continuity.
 
 from typing import Any
 
-from sympy import Abs, Add, Basic, Derivative, Dummy, Eq, Expr, Ge, Gt, Lambda, Le, S, Subs, exp, log, oo
+from sympy import Abs, Add, Basic, Derivative, Eq, Expr, Ge, Gt, Lambda, Le, S, Subs, exp, false, log, oo
 
 from symgibbs.core import univariate
 from symgibbs.core.certificate import Fact
-from symgibbs.core.scope import AlmostEverywhere
+from symgibbs.core.conditions import may_jump
+from symgibbs.core.scope import AlmostEverywhere, Arbitrary
 from symgibbs.language.binding import Over, apply, fresh_point
 from symgibbs.language.divergences import KL, FDivergence
 from symgibbs.language.generators import Conjugate, DivergenceGenerator, FGibbs, GeneratorAt, Slope
@@ -19,11 +20,17 @@ from symgibbs.language.measures import Mixture
 from symgibbs.language.moments import mass
 from symgibbs.language.terms import MeasureExpr, MeasureSum
 
-_POSITIVE, _SCALE, _REAL = Dummy("tau", positive=True), Dummy("sigma", positive=True), Dummy("tau", real=True)
+_POSITIVE, _SCALE = Arbitrary("tau", positive=True), Arbitrary("sigma", positive=True)
+_REAL = Arbitrary("tau", real=True)
 
 
 def _at_least(larger: Any, smaller: Any) -> Basic:
     return Ge(larger, smaller, evaluate=False)
+
+
+def _defined(value: Expr) -> Basic:
+    """sympy may cancel what makes it undefined, as in the square of a root, so it is read by itself."""
+    return Eq(value, value, evaluate=False)
 
 
 def _is_on_half_line(phi: Any) -> bool:
@@ -38,6 +45,8 @@ def _homogeneous(phi: Any) -> list[Basic]:
 
 def convex(phi: Any, on_half_line: bool = True) -> list[Basic]:
     """Conditions under which φ is convex: generators and |affine| have weights ≥ 0, and the rest has φ″ ≥ 0."""
+    if may_jump(phi):
+        return [false]
     t, conditions, smooth = _POSITIVE if on_half_line else _REAL, _homogeneous(phi), []
     for term in Add.make_args(apply(phi, t, *[S.One] * len(conditions))):
         weight, shape = term.as_independent(t, as_Add=False)
@@ -109,6 +118,10 @@ class CauchySchwarz(Fact):
     reason, tight = "the Cauchy–Schwarz inequality", "the two functions are proportional"
 
     @staticmethod
+    def requires(u: Expr, v: Expr, over: Over) -> list[Basic]:
+        return [AlmostEverywhere(_defined(function), over) for function in (u, v)]
+
+    @staticmethod
     def define(u: Expr, v: Expr, over: Over) -> Expr:
         return Expect(u**2, over) * Expect(v**2, over) - Expect(u * v, over) ** 2
 
@@ -166,9 +179,9 @@ class Comparison(Fact):
 
     def is_sound(self) -> bool:
         phi = self.args[2]
-        return len(phi.variables) == 2 and univariate.is_nonnegative(
-            apply(phi, _POSITIVE, S.One), _POSITIVE, S.Zero, oo
-        )
+        if len(phi.variables) != 2 or may_jump(phi):
+            return False
+        return univariate.is_nonnegative(apply(phi, _POSITIVE, S.One), _POSITIVE, S.Zero, oo)
 
     @staticmethod
     def define(P: MeasureExpr, Q: MeasureExpr, phi: Lambda) -> Expr:
@@ -182,12 +195,13 @@ class Elementary(Fact):
 
     @staticmethod
     def requires(phi: Lambda, x: Expr, lower: Expr, upper: Expr) -> list[Basic]:
-        return [kind(x, end, evaluate=False) for kind, end in ((Ge, lower), (Le, upper)) if end.is_finite]
+        ends = [kind(x, end, evaluate=False) for kind, end in ((Ge, lower), (Le, upper)) if end.is_finite]
+        return ends or [_defined(x)]
 
     def is_sound(self) -> bool:
         phi, _, lower, upper = self.args
         t = _POSITIVE if lower >= 0 else _REAL
-        return bool(lower < upper) and univariate.is_nonnegative(apply(phi, t), t, lower, upper)
+        return bool(lower < upper) and not may_jump(phi) and univariate.is_nonnegative(apply(phi, t), t, lower, upper)
 
     @staticmethod
     def define(phi: Lambda, x: Expr, lower: Expr, upper: Expr) -> Expr:

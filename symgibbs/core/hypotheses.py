@@ -10,7 +10,7 @@ from sympy.core.relational import Relational
 
 from symgibbs.core import algebra, conditions, places, quotients, reading, signs, support
 from symgibbs.core.atoms import Atom, Bound, Kind, Poly, Rule, Unsupported, atoms_of, minus, scaled, single
-from symgibbs.core.scope import AlmostEverywhere, Scope, Shown, is_free_point
+from symgibbs.core.scope import AlmostEverywhere, Arbitrary, Scope, Shown, is_free_point
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import fresh_point
 from symgibbs.language.derived import Functional
@@ -67,6 +67,8 @@ def _contradiction(given: Iterable[Basic]) -> InvalidInput:
 
 
 def _try_to_assume(hypothesis: Any, scope: Scope) -> bool:
+    if any(isinstance(symbol, Arbitrary) for symbol in hypothesis.free_symbols):
+        return False
     points = sorted((symbol for symbol in hypothesis.free_symbols if isinstance(symbol, Point)), key=str)
     for symbol in points:
         point, scope = scope.new_point(places.sort_of(symbol.space, scope))
@@ -94,10 +96,8 @@ def _try_to_assume(hypothesis: Any, scope: Scope) -> bool:
 
 def continuity_rules(condition: AbsolutelyContinuous, scope: Scope, fixed: frozenset[Atom] = frozenset()) -> list[Rule]:
     rules = []
-    for p, q, inner in quotients.compared(condition.measure, condition.reference, scope):
+    for p, q, inner in quotients.compared(condition, scope):
         premises = inner.where.facts.union(atoms_of(p[1]), scope.premises or ())
-        if p[0] and not q[0] and not premises:
-            raise _contradiction([condition])
         variables = [v for atom in (*premises, *atoms_of(q[1])) for v in atom.variables if not is_free_point(v)]
         if p[0]:
             rules.append(Rule(frozenset(variables) - fixed, premises, frozenset(atoms_of(q[1]))))
@@ -106,7 +106,10 @@ def continuity_rules(condition: AbsolutelyContinuous, scope: Scope, fixed: froze
 
 def _learn(hypothesis: Any, scope: Scope) -> list[Any]:
     if isinstance(hypothesis, AbsolutelyContinuous):
-        return continuity_rules(hypothesis, scope)
+        rules = continuity_rules(hypothesis, scope)
+        if any(p[0] and not (p[1] or q[0] or at.where.facts) for p, q, at in quotients.compared(hypothesis, scope)):
+            raise _contradiction([hypothesis])
+        return rules
     if not isinstance(hypothesis, Relational) or isinstance(hypothesis.lhs, MeasureExpr):
         reading.unsupported(hypothesis)
     gap = conditions.difference(hypothesis, scope)

@@ -35,7 +35,7 @@ def assume_finite(larger: Expr, smaller: Expr, scope: Scope, new_scope: Callable
 def _finite_part(expr: Any, sign: int, binders: tuple[Over, ...], found: list[Unbounded], scope: Scope) -> Expr:
     """`expr` without the terms that may be +∞ and that count positively; these are added to `found`."""
     if isinstance(expr, Add):
-        return Add(*(_finite_part(term, sign, binders, found, scope) for term in expr.args))
+        return Add(*(_finite_part(term, sign, binders, found, scope) for term in expr.args), evaluate=False)
     if isinstance(expr, Mul):
         scalars = [
             f

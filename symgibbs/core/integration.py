@@ -70,9 +70,9 @@ def _unfold(bound: Variables, monomial: Monomial, where: Where) -> Step:
 
 
 def drawn_by(atom: Atom, bound: Variables) -> list[Atom]:
-    """The bound variables of which `atom` is a density, if its point holds nothing else."""
+    """The bound variables of which `atom` is a density, if its point holds nothing else. Indices fill no space."""
     drawn = leaves(atom.parts[0]) if atom.kind == Kind.DENSITY else []
-    distinct = bound.issuperset(drawn) and len(set(drawn)) == len(drawn)
+    distinct = bound.issuperset(drawn) and len(set(drawn)) == len(drawn) and not any(map(is_index, drawn))
     return drawn if distinct and all(parameter.free.isdisjoint(drawn) for parameter in atom.parts[1:]) else []
 
 

@@ -11,14 +11,14 @@ from sympy import Basic, Derivative, Dummy, Eq, Expr, Ge, Gt, Lambda, Le, Lt, Ma
 
 from symgibbs.core import algebra, conditions, densities, places, reading, signs
 from symgibbs.core.atoms import ONE, Kind, Leaf, Poly, minus, raised, scaled, single
-from symgibbs.core.scope import AlmostEverywhere, Scope
+from symgibbs.core.scope import AlmostEverywhere, Arbitrary, Scope
 from symgibbs.language.binding import apply, with_distinct_binders
 from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser, GeneratorAt, Slope
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.moments import mass
 from symgibbs.language.spaces import Point
 
-_POSITIVE = Dummy("t", positive=True)
+_POSITIVE = Arbitrary("t", positive=True)
 
 
 def number(expr: Any, scope: Scope) -> Poly:
@@ -40,7 +40,8 @@ def number(expr: Any, scope: Scope) -> Poly:
 
 
 def _require_strictly_convex(f: Lambda, scope: Scope) -> None:
-    if not conditions.holds(Gt(Derivative(apply(f, _POSITIVE), (_POSITIVE, 2)), 0, evaluate=False), scope):
+    curvature = Derivative(apply(f, _POSITIVE), (_POSITIVE, 2))
+    if conditions.may_jump(f) or not conditions.holds(Gt(curvature, 0, evaluate=False), scope):
         reading.unsupported(f"{f} as a generator, since it is not shown to be strictly convex")
 
 

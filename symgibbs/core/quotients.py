@@ -1,6 +1,5 @@
 """When a quotient of densities means something: absolute continuity, and no diagonal or point mass."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from sympy import Symbol
@@ -8,7 +7,10 @@ from sympy import Symbol
 from symgibbs.core import densities, places, reading, support
 from symgibbs.core.atoms import Atom, Kind, Term, Unsupported, atoms_of, leaves
 from symgibbs.core.scope import Scope
-from symgibbs.language.terms import MeasureExpr
+from symgibbs.language.derived import Derived
+from symgibbs.language.integrals import RN
+from symgibbs.language.measures import Posterior
+from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr
 
 
 def has_mass(weight: Term, point: Atom, scope: Scope) -> bool:
@@ -33,26 +35,32 @@ def refuse_singular(measure: MeasureExpr, point: Atom, weights: list[Term], scop
         raise Unsupported(f"{measure} is compared with a point mass, which need not have a density")
 
 
+def has_quotient(term: Any) -> bool:
+    return term.has(RN, Posterior) or any(has_quotient(node.definition) for node in term.atoms(Derived))
+
+
 def is_singular(atom: Atom) -> bool:
     return atom.kind == Kind.DELTA or (
         atom.kind == Kind.SUM and any(is_singular(a) for m, _ in atom.body for a, _ in m)
     )
 
 
-def compared(measure: MeasureExpr, reference: MeasureExpr, scope: Scope) -> Iterator[tuple[Term, Term, Scope]]:
-    """Both densities at each point that either may charge."""
+def compared(condition: AbsolutelyContinuous, scope: Scope) -> list[tuple[Term, Term, Scope]]:
+    """The densities of P and Q in P ≪ Q, at each point that P may charge."""
+    (measure, reference), found = condition.args, []
     if places.listed_support(measure, scope):
         for point, deeper in places.points(reference, scope):  # the reference must exist at its other points too
             densities.density(reference, point, deeper)
     for point, deeper in places.points(measure, scope):
         weights = [densities.density(measure, point, deeper), densities.density(reference, point, deeper)]
         refuse_singular(measure, point, weights, deeper)
-        yield weights[0], weights[1], deeper
+        found.append((weights[0], weights[1], deeper))
+    return found
 
 
-def is_dominated(condition: Any, scope: Scope) -> bool:
+def is_dominated(condition: AbsolutelyContinuous, scope: Scope) -> bool:
     def read(near: Scope) -> bool:
-        pairs = list(compared(condition.measure, condition.reference, near))
+        pairs = compared(condition, near)
         return all(not p[0] or support.nonzero_term(q, inner.where.given(atoms_of(p[1]))) for p, q, inner in pairs)
 
     return scope.once(condition, None, read)

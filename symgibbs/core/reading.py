@@ -180,12 +180,12 @@ def point(expr: Any, scope: Scope) -> Atom:
 def _coordinate(expr: Coordinate, scope: Scope) -> Atom:
     sample, index = point(expr.point, scope), point(expr.index, scope)
     position = as_constant(dict(index.body)) if index.kind == Kind.VALUE else None
-    if sample.kind == Kind.TUPLE and position in range(1, len(sample.parts) + 1):
-        return sample.parts[int(position or 0) - 1]
+    if sample.kind == Kind.TUPLE and isinstance(position, int) and 1 <= position <= len(sample.parts):
+        return sample.parts[position - 1]
     space: SpaceExpr | None = space_of(expr.point)
     if sample.kind == Kind.TUPLE or not isinstance(space, SampleSpace):
         unsupported(f"the coordinate {expr}")
-    if index.kind == Kind.VALUE and not index.variables and (expr.index.is_integer or position in range(10**6)):
+    if index.kind == Kind.VALUE and not index.variables and (expr.index.is_integer or isinstance(position, int)):
         for gap in (expr.index - 1, space.size - expr.index):
             if not signs.is_nonnegative(number(gap, scope), scope.where):
                 scope.need(Ge(gap, 0, evaluate=False))
@@ -203,9 +203,7 @@ def _product(factors: tuple[Expr, ...], scope: Scope) -> Poly:
         if isinstance(base, log):
             value = _log(base.args[0], scope, alive)
         else:
-            list(
-                quotients.compared(base.definition.condition.measure, base.definition.condition.reference, scope)
-            )  # the measures must exist all the same
+            quotients.compared(base.definition.condition, scope)  # the measures must exist all the same
             value = number(base, alive)
         result = reduce(times, [value] * exponent, result)
     return result
@@ -242,7 +240,8 @@ def as_integral(expr: Sum) -> Expr:
     body, size = Sum(expr.function, *inner) if inner else expr.function, last - first + 1
     if not (size.is_integer and size.is_positive and first.is_integer):
         unsupported(f"a sum from {first} to {last}, which may be empty or infinite")
-    shifted = fresh(index, size.free_symbols | first.free_symbols | (body.free_symbols - {index}))
+    counter = Symbol(index.name, positive=True, integer=True)  # the index's own assumptions do not survive a shift
+    shifted = fresh(counter, size.free_symbols | first.free_symbols | (body.free_symbols - {index}))
     return Expect(substitute(body, {index: shifted + first - 1}), (shifted, Indices(size)))
 
 
@@ -270,6 +269,8 @@ def _at_value(expr: Subs, scope: Scope) -> Poly:
     """The body is read for every real number of the value's sign."""
     inner, values = scope, {}
     for symbol, value in zip(expr.variables, expr.point, strict=True):
+        if point(value, scope).variables and quotients.has_quotient(expr.expr):
+            unsupported(f"{expr}, which may read a density on a diagonal")
         sign = next((s for s in (1, -1) if signs.is_positive(number(s * value, scope), scope.where)), 0)
         atom = scope.world.atom(Kind.SYMBOL, Leaf(scope.world.unique(), sign, sign != 0))
         inner, values[atom] = inner.bind(symbol, scope.world.atom(Kind.VALUE, body=single(atom))), point(value, scope)

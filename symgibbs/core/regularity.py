@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any, NamedTuple
 
-from sympy import Add, Basic, Derivative, Expr, Mul, Pow, S, Sum
+from sympy import Add, Basic, Derivative, Expr, Mul, Pow, S, Sum, default_sort_key
 from sympy.core.function import AppliedUndef
 
 from symgibbs.language.binding import Over, canonical, fresh, leaves, substitute, with_distinct_binders
@@ -50,6 +50,9 @@ def assumed_by(statement: Any, also: Iterable[Expr] = ()) -> tuple[Basic, ...]:
     outer = () if statement.almost_everywhere is None else (statement.almost_everywhere,)
     for part in (*outer, claim.lhs, claim.rhs, *also):
         survey.visit(part, outer)
+    for hypothesis in statement.given:  # they are read by linearity too
+        if hypothesis.is_Relational and isinstance(hypothesis.lhs, Expr):
+            survey.visit(hypothesis, ())
     return distinct(survey.found)
 
 
@@ -96,7 +99,7 @@ class _Survey:
         if isinstance(node, FGibbs | FNormaliser):
             self.found[Exists(FGibbs(*node.args))] = None
         countable = isinstance(node, Counting) and node.space != REALS and not node.space.is_finite_set
-        if countable or (isinstance(node, Mixture) and not (_is_finite(node) or _is_listed(node.over.measure))):
+        if countable or (isinstance(node, Mixture) and not (_is_finite(node, outer) or _is_listed(node.over.measure))):
             self.found[SigmaFinite(node)] = None
         if isinstance(node, Posterior):
             self.visit(node.evidence, outer)
@@ -146,6 +149,8 @@ class _Survey:
                 pieces = list(dict.fromkeys(_multiply(*pair) for pair in pairs))
             return pieces
         if isinstance(expr, Functional | InfiniteUnless):
+            for condition in getattr(expr, "requirements", ()):
+                self.visit(condition, outer)
             return self._pieces(expr.definition if isinstance(expr, Functional) else expr.value, outer, inner)
         if isinstance(expr, Sum):  # finitely many terms: the index stays free
             return self._pieces(expr.function, outer, inner)
@@ -172,7 +177,7 @@ def _moves(term: Basic, binders: Binders) -> bool:
 def _multiply(first: Piece, second: Piece, outside: Binders = ()) -> Piece:
     """The product of two pieces, under further binders, with no variable bound twice."""
     if not first.binders and not second.binders:
-        return Piece(tuple(sorted((*first.factors, *second.factors), key=Basic.sort_key)), outside)
+        return Piece(tuple(sorted((*first.factors, *second.factors), key=default_sort_key)), outside)
     parts = [Expect(Mul(*p.factors), *p.binders) if p.binders else Mul(*p.factors) for p in (first, second)]
     taken = {symbol for over in outside for symbol in leaves(over.variable)}.union(
         *(part.free_symbols for part in parts)
@@ -199,9 +204,9 @@ def _integrability(piece: Piece) -> list[Basic]:
     for over in piece.binders:
         used = any(_moves(part, (over,)) for part in (integrand, *(other.measure for other in kept)))
         is_density = isinstance(integrand, RN) and (integrand.point, integrand.reference) == tuple(over)
-        if is_density and not kept and _is_finite(integrand.measure):
+        if is_density and not kept and _is_finite(integrand.measure, piece.binders):
             integrand = S.One
-        elif used or not _is_finite(over.measure):
+        elif used or not _is_finite(over.measure, piece.binders):
             kept.append(over)
     return [] if all(_is_listed(over.measure) for over in kept) else [Integrable(integrand, *kept)]
 
@@ -217,20 +222,20 @@ def _is_listed(measure: Any) -> bool:
     return isinstance(measure, DerivedMeasure) and _is_listed(measure.definition)
 
 
-def _is_finite(measure: Any) -> bool:
+def _is_finite(measure: Any, binders: Binders) -> bool:
     """Whether its mass is plainly bounded, whatever the points in it."""
     match measure:
         case ProbabilityMeasure() | KernelAt() | Posterior() | Dirac() | NamedLaw() | FGibbs() | Indices():
             return True
         case DerivedMeasure():
-            return measure.has_unit_mass or _is_finite(measure.definition)
+            return measure.has_unit_mass or _is_finite(measure.definition, binders)
         case Mixture() | Joint():
-            return _is_finite(measure.kernel) and _is_finite(measure.over.measure)
+            return _is_finite(measure.kernel, (measure.over, *binders)) and _is_finite(measure.over.measure, binders)
         case Scaled():
-            return not _has_point(measure.weight) and _is_finite(measure.measure)
+            return not _moves(measure.weight, binders) and _is_finite(measure.measure, binders)
         case MeasureSum() | IID():
-            return all(_is_finite(part) for part in measure.args if isinstance(part, MeasureExpr))
-    return isinstance(measure, Finite) and not _has_point(measure)
+            return all(_is_finite(part, binders) for part in measure.args if isinstance(part, MeasureExpr))
+    return isinstance(measure, Finite) and not _moves(measure, binders)
 
 
 def _has_point(term: Basic) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from sympy import Basic, GreaterThan, Symbol, Tuple
+from sympy import Basic, Dummy, GreaterThan, Symbol, Tuple
 
 from symgibbs.core import renaming
 from symgibbs.core.atoms import Atom, Kind, Unsupported, Where, World
@@ -19,6 +19,10 @@ class Need(NamedTuple):
 
     condition: Basic
     binders: tuple[Over, ...]
+
+
+class Arbitrary(Dummy):
+    """The variable of a condition that must hold at each of its values, so that no hypothesis may speak of it."""
 
 
 class Shown(GreaterThan):

@@ -12,7 +12,7 @@ from typing import Any
 from sympy import Add, Basic, Eq, Expr, Ge, Max, Min, Mul, S, Symbol, expand
 from sympy.core.relational import Relational
 
-from symgibbs.core.certificate import Fact, Lemma, Summand
+from symgibbs.core.certificate import Boundary, Fact, Lemma, Summand
 from symgibbs.language.binding import Node
 from symgibbs.language.measures import ProbabilityMeasure
 from symgibbs.language.random_variables import Entropy, ShannonQuantity, nodes_in
@@ -168,7 +168,7 @@ def proves(statement: Any, certificate: Sequence[Summand]) -> bool:
         return False
     given = list(statement.given)
     for lemma in [summand.term for summand in certificate if isinstance(summand.term, Lemma)]:
-        if not proves(lemma.statement(given), lemma.certificate):
+        if isinstance(lemma, Boundary) or not proves(lemma.statement(given), lemma.certificate):
             return False
         given.append(Ge(*lemma.args[:2], evaluate=False))
     certificate = [summand for summand in certificate if not isinstance(summand.term, Lemma)]

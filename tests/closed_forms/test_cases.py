@@ -142,3 +142,9 @@ def test_large_parameters_stay_small():
     value = KL(Gamma(10**9, 1), Gamma(10**9 + 500, 1)).doit()
     assert float(value.evalf(30)) == pytest.approx(500**2 / 2e9, rel=1e-5)
     assert KL(Normal(800.0, 1), standard).doit() == 320000
+
+
+def test_a_derivative_in_the_integrand_does_not_hide_an_undefined_mean():
+    scale, point = symbols("s y", real=True)
+    heavy = Mixture(Normal(0, 1 / scale), (scale, Uniform(0, 1)))  # symmetric, with no mean
+    assert conditional_closed_form(Expect(point * RN(heavy, heavy, point), (point, heavy))) is None

@@ -1,18 +1,39 @@
 """Near misses. The core is called directly, so that the numerical cross-check cannot hide a fault in it."""
 
 import pytest
-from sympy import Abs, Derivative, Eq, Function, Lambda, Max, Ne, Rational, Sum, Symbol, cosh, exp, log, oo, sin, sqrt
+from sympy import (
+    Abs,
+    Derivative,
+    Eq,
+    Function,
+    Lambda,
+    Max,
+    Ne,
+    Rational,
+    Subs,
+    Sum,
+    Symbol,
+    cosh,
+    exp,
+    log,
+    oo,
+    sign,
+    sin,
+    sqrt,
+)
 from vocabulary import *
 
 from symgibbs.core import facts
 from symgibbs.core.certificate import Boundary, Lemma, Summand
 from symgibbs.core.check import check
+from symgibbs.language.references import Indices
 from symgibbs.proving.prove import prove_as_stated
 
 edge = Symbol("p", nonnegative=True)
 signed = Function("k", nonnegative=True)
 post = Posterior(W(x), (x, PX), y)
 k = Symbol("k", positive=True, integer=True)
+minus = Symbol("m", negative=True, integer=True)
 wide = Kernel("U", Y, Y)
 
 FALSE_OR_UNDEFINED = {
@@ -95,6 +116,11 @@ FALSE_OR_UNDEFINED = {
     "an optimiser that is not feasible": Optimum(KL(P, Q), P, at=Q, given=[P << Q, P << R]),
     "an optimiser fixed by a constraint": Optimum(KL(P, Q), P, at=Q, given=[Eq(R, P)]),
     "an optimiser of another mass": Optimum(KL(P, Q / 2), P, at=Q / 2, given=[P << Q]),
+    "a density summed over indices": equal(Sum(1 / RN(Indices(n), P, i), (i, 1, n)), 1, Indices(n) << P),
+    "an index whose sign is lost in a shift": equal(Sum(Abs(minus + 2), (minus, -3, -1)), 0),
+    "a diagonal through a substitution": equal(
+        mean(Subs(RN(WithDensity(u(s, y2), (y2, P)), P, y), s, y)), mean(u(y, y))
+    ),
     "a flat objective": Optimum(mean(1), P, at=Q),
     "a generator that is not strictly convex": equal(mean(1, FGibbs(Lambda(tau, Abs(tau - 1)), h(y), (y, Q), 1)), 1),
 }
@@ -103,7 +129,11 @@ FALSE_OR_UNDEFINED = {
 @pytest.mark.parametrize("name", FALSE_OR_UNDEFINED)
 def test_is_not_proved(name):
     assert not check(FALSE_OR_UNDEFINED[name]).holds
-    assert not prove_as_stated(FALSE_OR_UNDEFINED[name], seconds=0.3).proved
+
+
+@pytest.mark.parametrize("name", FALSE_OR_UNDEFINED)
+def test_the_search_finds_no_proof(name):
+    assert not prove_as_stated(FALSE_OR_UNDEFINED[name], seconds=0.1).proved
 
 
 P_DENSITY, Q_DENSITY = Symbol("p", positive=True), Symbol("q", positive=True)
@@ -142,6 +172,11 @@ UNSOUND_FACTS = {
     "logarithms in the wrong order": facts.ByLogarithms(a, 2 * a),
     "exponentials in the wrong order": facts.ByExponentials(s, s + 1),
     "one sign only": facts.ByBothSigns(a, -2 * a),
+    "Cauchy-Schwarz for roots that do not exist": facts.CauchySchwarz(sqrt(h(y)), sqrt(h(y)) * u(y), (y, P)),
+    "the square of a root that does not exist": facts.Elementary(Lambda(t, t**2), sqrt(s), -oo, oo),
+    "a function that drops at its end": facts.Elementary(Lambda(t, sign(t) - 1), edge, 0, oo),
+    "Jensen for a function that drops at zero": facts.Jensen(signed(y), (y, P), Lambda(edge, sign(edge))),
+    "a comparison that drops at zero": facts.Comparison(P, Q, Lambda((s, t), t * sign(s) - t)),
     "a tangent to any function": facts.Tangent(Lambda(tau, tau**2 - tau**3), a, b),
 }
 
@@ -150,6 +185,32 @@ UNSOUND_FACTS = {
 def test_a_fact_needs_its_requirements(name):
     fact = UNSOUND_FACTS[name]
     assert not check(below(0, fact.definition), [Summand(1, fact)]).holds
+
+
+def test_no_hypothesis_narrows_the_range_of_a_convex_function():
+    fact = facts.Jensen(h(y), (y, P), Lambda(t, 1 / t**2))
+    statement = below(0, fact.definition, Ne(h(y), 0), Ne(mean(h(y)), 0))
+    (variable,) = fact.requirements[-1].free_symbols
+    assert not check(statement.assuming(Ne(variable, 0)), [Summand(1, fact)]).holds
+
+
+def test_a_weight_must_be_defined():
+    assert not check(equal(1, 0, Eq(f(0), 0)), [Summand(1 / f(0), Eq(f(0), 0))]).holds
+
+
+def test_a_constraint_cannot_show_that_it_is_feasible():
+    constraint = mean(u(y)) <= s
+    statement = Optimum(KL(P, Q), P, at=Q, given=[P << Q, constraint])
+    assert not check(statement, [Summand(1, facts.Divergence(P, Q))]).holds
+    constraint = mean(1 + f(y) ** 2, P) - mean(f(y) ** 2, Q) + Abs(mean(f(y) ** 2, P) - mean(f(y) ** 2, Q)) <= s
+    lemma = Lemma(s, 1, (), ())
+    statement = Optimum(KL(P, Q), P, at=Q, given=[P << Q, constraint])
+    assert check(lemma.statement(statement.given)).holds
+    assert not check(statement, [Summand(0, lemma), Summand(1, facts.Divergence(P, Q))]).holds
+
+
+def test_an_infinite_divergence_is_no_contradiction():
+    assert not check(below(KL(P, Q), KL(Finite([1, 0]), Finite([0, 1])))).holds
 
 
 def test_a_weight_must_be_non_negative():

@@ -1,6 +1,6 @@
 """What finite instances cannot show must be listed, or refused."""
 
-from sympy import Derivative, exp, log
+from sympy import Derivative, Eq, exp, log
 from vocabulary import *
 
 from symgibbs.core.check import check
@@ -65,6 +65,29 @@ def test_an_image_of_an_infinite_measure_must_be_sigma_finite():
 def test_derivatives_and_optimisers_are_listed():
     assert of_kind(Differentiable, equal(Derivative(mean(t * h(y)), t), mean(h(y))))
     assert of_kind(Exists, equal(mean(1, FGibbs(phi, h(y), (y, Q), a)), 1))
+
+
+def test_a_hypothesis_is_read_by_linearity_too():
+    assert assumed(below(1, s, mean(u(y), mu) + s >= mean(u(y), mu) + 1)) == {canonical(Integrable(u(y), (y, mu)))}
+
+
+def test_a_mass_that_moves_with_a_plain_symbol_is_not_bounded():
+    assert assumed(equal(Expect(1, (y, t**2 * P), (t, R)), Expect(1, (y, t**2 * Q), (t, R))))
+
+
+def test_a_measure_that_a_hypothesis_defines_is_listed_by_its_value():
+    statement = equal(Expect(t + 1, (t, P)), Expect(t, (t, P)) + 1, Eq(P, Cauchy(0, 1)))
+    assert assumed(statement) == {canonical(Integrable(t, (t, Cauchy(0, 1))))}
+    assert statement.verify(seconds=1).status == "undecided"
+
+
+def test_moving_point_masses_are_not_dominated():
+    def status(noise):
+        channel = Pushforward(s + t, (t, noise))
+        output = Mixture(channel, (s, Normal(0, 1)))
+        return equal(Expect(RN(channel, output, y), (y, output), (s, Normal(0, 1))), 1).verify(seconds=1).status
+
+    assert (status(Poisson(1)), status(Normal(0, 1))) == ("undecided", "proved")
 
 
 def test_nothing_is_assumed_on_a_table():

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from sympy import Basic, Sum
+from sympy import Basic, Sum, log
 
 from symgibbs.language.binding import Over
-from symgibbs.language.derived import Functional
+from symgibbs.language.derived import DerivedMeasure, Functional
 from symgibbs.language.integrals import RN, Expect, InfiniteUnless
+from symgibbs.language.laws import NamedLaw
+from symgibbs.language.measures import IID, Dirac, Joint, Mixture, Posterior
 from symgibbs.language.spaces import Coordinate, SampleSpace, space_of
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureSum, Quantity
 from symgibbs.numerics.closed_forms.algebra import NoClosedForm, Ratio
@@ -28,6 +30,22 @@ class Draw:
 
     sample: Basic
     point: Any
+
+
+def _is_divergence(integrand: Basic, over: Over) -> bool:
+    """Whether it is log dP/dQ under P, for a probability measure Q: its negative part is then integrable."""
+    ratio = integrand.args[0] if isinstance(integrand, log) else None
+    return isinstance(ratio, RN) and (ratio.point, ratio.measure) == tuple(over) and _has_unit_mass(ratio.reference)
+
+
+def _has_unit_mass(measure: Any) -> bool:
+    if isinstance(measure, Mixture | Joint):
+        return _has_unit_mass(measure.kernel) and _has_unit_mass(measure.over.measure)
+    if isinstance(measure, IID):
+        return _has_unit_mass(measure.measure)
+    if isinstance(measure, DerivedMeasure):
+        return isinstance(measure, NamedLaw) or measure.has_unit_mass or _has_unit_mass(measure.definition)
+    return isinstance(measure, Posterior | Dirac)
 
 
 class Evaluator(Densities):
@@ -71,22 +89,22 @@ class Evaluator(Densities):
 
         if isinstance(measure, MeasureSum) and any(rn.reference == measure for rn in integrand.atoms(RN)):
             return self.over_sum(measure, scope, f)
-        if any(rn.measure == measure for rn in integrand.atoms(RN)):  # a divergence: one of its signs is integrable
+        if len(binders) == 1 and _is_divergence(integrand, binders[0]):
             return self.integrate(measure, scope, f)
         return self._absolutely(measure, scope, f)
 
     def _absolutely(self, measure: Any, scope: Scope, f: Integrand) -> Value:
         """A mixture is integrated step by step, which may give a number where the integral itself is oo − oo."""
-        depth, may_cancel = self.depth, False
+        depth, signs = self.depth, set[int]()
 
         def watched(point: Any) -> Value:
-            nonlocal may_cancel
             value = f(point)
-            may_cancel |= self.depth > depth + 1 and isinstance(value, Ratio) and self.signs(value, 1) >= NONZERO
+            if self.depth > depth + 1 and isinstance(value, Ratio):  # each call may see one piece of the range
+                signs.update(self.signs(value, 1))
             return value
 
         total = self.integrate(measure, scope, watched)
-        if not may_cancel:
+        if not signs >= NONZERO:
             return total
         if (
             self.integrate(measure, scope, lambda point: self.add([self.power(f(point), self.number(2)), self.one]))

@@ -12,12 +12,13 @@ from sympy.core.relational import Relational
 
 from symgibbs.errors import Divergent, SymgibbsError, Undefined
 from symgibbs.language.binding import leaves, substitute
+from symgibbs.language.constructions import Marginal, Pushforward
 from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.integrals import Expect
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import Dirac, Named, ProbabilityMeasure
 from symgibbs.language.references import Counting, Lebesgue
-from symgibbs.language.regularity import Exists, Integrable, SigmaFinite
+from symgibbs.language.regularity import Dominated, Exists, Integrable, SigmaFinite
 from symgibbs.language.spaces import REALS, SpaceExpr
 
 BITS = 12
@@ -40,6 +41,8 @@ def known_to_fail(condition: Basic, given: Iterable[Basic] = ()) -> bool:
         return any(
             _fails(_is_not_sigma_finite, case) for case in _cases(substitute(condition.args[0], plain), relations)
         )
+    if isinstance(condition, Dominated) and not _is_arbitrary(image := condition.args[0]):
+        return image.doit().has(Dirac, Pushforward, Marginal)  # an image of known laws is singular until named
     if isinstance(condition, Exists) and isinstance(condition.args[0], FGibbs):
         return any(_fails(_is_undefined, case) for case in _cases(FNormaliser(*condition.args[0].args), relations))
     return False
