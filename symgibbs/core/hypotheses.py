@@ -67,7 +67,7 @@ def _contradiction(given: Iterable[Basic]) -> InvalidInput:
 
 
 def _try_to_assume(hypothesis: Any, scope: Scope) -> bool:
-    if any(isinstance(symbol, Arbitrary) for symbol in hypothesis.free_symbols):
+    if any(isinstance(symbol, Arbitrary) for symbol in hypothesis.free_symbols) and not hypothesis.has(Shown):
         return False
     points = sorted((symbol for symbol in hypothesis.free_symbols if isinstance(symbol, Point)), key=str)
     for symbol in points:

@@ -22,7 +22,7 @@ class Need(NamedTuple):
 
 
 class Arbitrary(Dummy):
-    """The variable of a condition that must hold at each of its values, so that no hypothesis may speak of it."""
+    """The variable of a condition that must hold at each of its values, so that only a lemma may speak of it."""
 
 
 class Shown(GreaterThan):
