@@ -22,6 +22,7 @@ from symgibbs.language.measures import Named
 from symgibbs.language.notation import plain
 from symgibbs.language.spaces import Point
 from symgibbs.language.terms import MeasureExpr, Quantity
+from symgibbs.numerics.search import find_counterexample
 
 
 def places(node, path=()):
@@ -72,7 +73,7 @@ def extra_term(claim, rng):
     measures = measures_of(claim)
     present = [node for _, node, _ in places(claim) if isinstance(node, Quantity)]
     extra = rng.choice([S.One, KL(rng.choice(measures), rng.choice(measures)), rng.choice(present)])
-    return put(claim, path, term + rng.choice((1, -1)) * extra)
+    return put(claim, path, term + rng.choice([sign * extra for sign in (1, -1) if term + sign * extra != 0]))
 
 
 def swap_arguments(claim, rng):
@@ -83,7 +84,9 @@ def swap_arguments(claim, rng):
             for pair in combinations([k for k, a in enumerate(node.args) if isinstance(a, MeasureExpr | Tuple)], 2)
         ]
     )
-    return put(put(claim, (*path, j), node.args[k]), (*path, k), node.args[j])
+    arguments = list(node.args)
+    arguments[j], arguments[k] = arguments[k], arguments[j]
+    return put(claim, path, node.func(*arguments))
 
 
 def wrong_measure(claim, rng):
@@ -119,7 +122,7 @@ EDITS = (*CLAIM_EDITS, drop_hypothesis, any_measure)
 
 
 def variants(identity, count, seed):
-    """Pairs of an edit's name and its result. An edit that does not apply, or gives an ill-formed claim, is drawn again."""
+    """Pairs of an edit's name and its result. An edit that does not apply, or is ill-formed, is drawn again."""
     rng, found = Random(f"{seed} {identity.name}"), {}
     for _ in range(20 * count):
         edit = rng.choice(EDITS)
@@ -162,8 +165,9 @@ def proportional(first, second):
             return node.func(*map(opaque, node.args))
         return node if node.is_Atom else names.setdefault(canonical(node), Dummy())
 
-    one, other = (opaque(multiplied_out(claim.lhs - claim.rhs)) for claim in (first, second))
-    return other != 0 and one != 0 and not cancel(one / other).has(*names.values(), Point)
+    gaps = [claim.lhs - claim.rhs for claim in (first, second)]
+    pairs = (map(opaque, gaps), map(opaque, map(multiplied_out, gaps)))
+    return any(0 not in (one, other) and not cancel(one / other).has(*names.values(), Point) for one, other in pairs)
 
 
 def equivalent(repair, original):
@@ -185,6 +189,8 @@ def outcome(original, variant):
         verdict = variant.verify(seconds=2)
     except InvalidInput:
         return "ill-formed", 0.0, None
+    if verdict.status == "undecided" and find_counterexample(variant, seconds=1).undefined is not None:
+        return "undefined", 0.0, None  # such as the logarithm of a negative number: meaningless rather than false
     if verdict.status != "refuted":
         return verdict.status, 0.0, None
     started = process_time()

@@ -1,4 +1,4 @@
-"""Pictures of a Gibbs measure and of an identity. Each function draws on `axes`, or on a new figure, and returns them."""
+"""Pictures of a Gibbs measure and of an identity. Each is drawn on `axes`, or on a new figure, and returns them."""
 
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
@@ -15,6 +15,8 @@ from symgibbs.language.gibbs import Gibbs, LogPartition
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.notation import plain
+from symgibbs.language.notation.abbreviations import AbbreviatingWriter
+from symgibbs.language.notation.unicode import to_unicode
 from symgibbs.language.references import Counting, Lebesgue
 from symgibbs.language.statements import Identity, Inequality
 from symgibbs.language.terms import Quantity
@@ -38,7 +40,7 @@ def plot_gibbs(
     between: tuple[float, float] | None = None,
     axes: Any = None,
 ) -> Any:
-    """The masses or the density of a Gibbs measure at each value of `parameter`. `instance` gives its other unknowns."""
+    """The masses or the density of a Gibbs measure at each value of `parameter`; `instance` gives the rest."""
     if not isinstance(measure, Gibbs):
         raise InvalidInput(f"plot_gibbs needs a Gibbs measure, such as Gibbs(h(y), (y, Q), lam), but got {measure}")
     if parameter not in measure.free or not (values := list(values)):
@@ -145,7 +147,7 @@ def plot_terms(statement: Identity | Inequality, instance: Mapping[Any, Any], *,
     axes.axvline(float(result.lhs), color="0.35", linestyle=":")
     axes.set_yticks(range(len(rows)), [row[0] for row in rows])
     axes.use_sticky_edges = False
-    axes.margins(x=0.15)
+    axes.margins(x=0.22)
     axes.invert_yaxis()
     return axes
 
@@ -153,15 +155,14 @@ def plot_terms(statement: Identity | Inequality, instance: Mapping[Any, Any], *,
 def _rows(statement: Any, side: Expr, instance: Mapping[Any, Any]) -> list[tuple[str, float, float, bool]]:
     """The label, the start and the size of each bar, and whether it is a total."""
     order = {term: k for k, term in enumerate(statement.written)}
-    pairs = sorted(
-        spread_terms(side), key=lambda pair: max(map(lambda q: order.get(q, 0), pair[1].atoms(Quantity)), default=0)
-    )
+    pairs = sorted(spread_terms(side), key=lambda pair: max([0, *(order.get(q, 0) for q in pair[1].atoms(Quantity))]))
     terms = [scalar * term for scalar, term in pairs]
     sizes = [_value(term, instance) for term in terms]
     for term, size in zip(terms, sizes, strict=True):
         if not isfinite(size):
             raise InvalidInput(f"{plain(term)} is not finite on this instance, so it has no bar; choose another")
-    labels = [as_text(fill(plain(term), LABEL_WIDTH)) for term in terms]
+    writer = AbbreviatingWriter(statement)
+    labels = [as_text(fill(to_unicode(writer.write(term)), LABEL_WIDTH)) for term in terms]
     if len(terms) == 1:
         return [(labels[0], 0.0, sizes[0], True)]
     steps = zip(labels, accumulate(sizes, initial=0.0), sizes, [False] * len(terms), strict=False)

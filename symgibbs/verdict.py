@@ -92,7 +92,9 @@ class Verdict:
         lines += [f"  assumes {plain(condition)}" for condition in self.regularity]
         if self.counterexample is not None:
             lines += [f"  {line}" for line in str(self.counterexample).splitlines()]
-        lines += [f"  {'or' if k else 'did you mean to'} {repair.change}?" for k, repair in enumerate(self.repairs)]
+        changes = [repair.change.lines(repair) for repair in self.repairs]
+        lines += [f"  {'or to' if k else 'did you mean to'} {change[0]}?" for k, change in enumerate(changes)]
+        lines += dict.fromkeys(f"  {definition}" for change in changes for definition in change[1:])
         if self.status == "undecided":
             lines += [f"  left over: {plain(self.residual)}"] if self.residual else []
             lines.append(f"  held on {self.checks} numerical instances, which proves nothing")

@@ -234,9 +234,7 @@ class Optimum(Statement):
 def _hypotheses(given: Any) -> Iterable[Basic]:
     for hypothesis in given if isinstance(given, list | tuple | Tuple | set) else [given]:
         if hypothesis is True:
-            raise InvalidInput(
-                "a hypothesis is Python's True, which says nothing; write Eq(a, b) or Ne(a, b) in place of a == b or a != b"
-            )
+            raise InvalidInput("a hypothesis is Python's True; write Eq(a, b) or Ne(a, b) in place of a == b or a != b")
         hypothesis = term(hypothesis)
         if hypothesis is false:
             raise InvalidInput(

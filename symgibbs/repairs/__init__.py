@@ -1,8 +1,8 @@
 """Proved statements one small edit away from a refuted one.
 
-`slips`, `balance` and `hypotheses` propose edits, the likeliest kinds first. `screen` tries each on a few instances, and
-only what passes there and keeps its `content` goes to the prover. Effort is counted in edits, so that a search repeats
-exactly; the seconds are only a cap.
+`slips`, `balance` and `hypotheses` propose edits, the likeliest kinds first. `screen` tries each on a few instances,
+and only what passes there and keeps its `content` goes to the prover. Effort is counted in edits, terms and proofs, so
+that a search repeats exactly; the seconds are only a cap.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +15,7 @@ from time import process_time
 from typing import Any
 
 from flint import ctx
-from sympy import Basic
+from sympy import Basic, Tuple
 from sympy.core.relational import Relational
 
 from symgibbs.language.laws import NamedLaw
@@ -32,8 +32,10 @@ from symgibbs.repairs.hypotheses import Proposal
 from symgibbs.repairs.screen import Screen
 from symgibbs.repairs.stock import ILL_FORMED, Stock
 
-SECONDS, PROOF_SECONDS = 5.0, 1.0
-MOST_REPAIRS, MOST_RIVALS, MOST_PROOFS, MOST_EDITS, MOST_TERMS = 3, 6, 6, 600, 200
+SECONDS, IDENTITY_SECONDS, INEQUALITY_SECONDS = 20.0, 5.0, 1.0
+MOST_REPAIRS, MOST_RIVALS = 3, 6
+MOST_EDITS, MOST_TERMS = 600, 200  # in one stage
+MOST_EFFORT, MOST_TRIES, MOST_PROOFS = 20_000, 40, 6
 ODDITY = 1.25
 """The further cost of a repair that loses an unknown, keeps a term such as D(P ‖ P), or needs a new hypothesis."""
 
@@ -54,7 +56,7 @@ class _Search:
         self.stock = Stock(statement)
         self.screen = Screen(statement, counterexample, self.stock.scalars)
         self.settled: set[Any] = set()
-        self.proofs = 0
+        self.tries = self.proofs = 0
 
     def run(self) -> list[Any]:
         """A stage begins only if nothing likelier than its proposals was proved."""
@@ -65,8 +67,9 @@ class _Search:
                 found += self._proved(*waiting.pop(0))
             if (best := min(map(itemgetter(0), found), default=inf)) < bar:
                 break
-        for rival in waiting[:MOST_RIVALS]:
-            found += self._proved(*rival) if len(found) < MOST_REPAIRS and rival[0] <= best + 1 else []
+        for cost, candidate, change in waiting[:MOST_RIVALS]:
+            if len(found) < MOST_REPAIRS and cost <= best + 1 and not any(change.echoes(r.change) for _, r in found):
+                found += self._proved(cost, candidate, change)
         return [repair for _, repair in sorted(found, key=itemgetter(0))[:MOST_REPAIRS]]
 
     def _stages(self) -> list[Stage]:
@@ -79,7 +82,7 @@ class _Search:
             return self._screened(slips.edits(stock, *kinds))
 
         def solved(terms: Iterable[Basic], cost: float, exchange: bool = False) -> Iterable[Proposal]:
-            return self._screened(balance.terms(self._in_time(islice(terms, MOST_TERMS)), cost, exchange))
+            return self._screened(balance.terms(self._affordable(islice(terms, MOST_TERMS)), cost, exchange))
 
         if isinstance(statement, Inequality):
             return [
@@ -97,32 +100,37 @@ class _Search:
         return [
             (0.875, lambda: chain(self._screened(balance.factors()), slipped(slips.signs, slips.swaps))),
             (1.375, lambda: assumed(hypotheses.normalised)),
-            (2, lambda: slipped(slips.measures, slips.names)),
-            (2.125, lambda: solved(stock.usual_terms(), 2.125, exchange=True)),
+            (1.75, lambda: solved(stock.usual_terms(), 1.75, exchange=True)),
+            (1.875, lambda: slipped(slips.measures, slips.names)),
             (2.25, lambda: slipped(slips.parameters)),
             (3, lambda: chain(slipped(slips.operations, slips.implied_measures), assumed(hypotheses.independences))),
             (3.25, lambda: chain(solved(stock.rarer_terms(), 3.25), assumed(hypotheses.ranges))),
             (4, lambda: chain(slipped(slips.lost_parts), assumed(hypotheses.single_samples))),
         ]
 
-    def _in_time(self, items: Iterable[Any]) -> Iterator[Any]:
-        return takewhile(lambda _: process_time() < self.deadline, items)
+    def _affordable(self, items: Iterable[Any]) -> Iterator[Any]:
+        return takewhile(lambda _: self.screen.effort < MOST_EFFORT and process_time() < self.deadline, items)
 
     def _reversed(self) -> Iterator[Proposal]:
         yield 1, self.statement.but(relation={"<=": ">=", ">=": "<="}[self.statement.relation]), Change("direction")
 
     def _screened(self, edits: Iterable[Edit]) -> Iterator[Proposal]:
         root = self.stock.root
-        for edit in self._in_time(islice(edits, MOST_EDITS)):
+        for edit in self._affordable(islice(edits, MOST_EDITS)):
             try:
                 lhs, rhs = sides = edit.applied_to(root)
                 if self.screen.passes(lhs, self.statement.relation, rhs) and sides.free_symbols <= root.symbols:
-                    edited = self.statement.but(lhs=lhs, rhs=rhs)
-                    on_left = (edit.sites[0].path[0] == 0) / 32  # the left side is what the author set out to compute
-                    oddities = (not unknowns_in(root.node) <= unknowns_in(sides)) + any(degeneracies(edited).values())
-                    yield edit.cost + on_left + ODDITY * oddities, edited, edit.change
+                    edited, change = self.statement.but(lhs=lhs, rhs=rhs), edit.change
+                    yield edit.cost + self._surcharge(edit, edited, change), edited, change
             except ILL_FORMED:
                 continue
+
+    def _surcharge(self, edit: Edit, edited: Any, change: Change) -> float:
+        loses_unknown = not unknowns_in(self.stock.root.node) <= unknowns_in(Tuple(edited.lhs, edited.rhs))
+        is_familiar = change.kind == "measure" and self.stock.is_familiar(change.new)
+        on_left = edit.sites[0].path[0] == 0  # the left side is what the author set out to compute
+        oddities = loses_unknown + any(degeneracies(edited).values())
+        return ODDITY * oddities - is_familiar / 8 + edit.growth / 32 + on_left / 64
 
     def _proved(self, cost: float, candidate: Any, change: Change) -> list[tuple[float, Any]]:
         """The repair with its final cost, if there is one."""
@@ -142,14 +150,15 @@ class _Search:
         """The candidate, if `verify` proves it. An edited identity gets the hypotheses that its new terms need."""
         key = change.new.lhs if isinstance(change.new, Relational) else gist(candidate)
         is_open = candidate == self.statement or (change.edits_a_side and candidate.relation == "=")
-        if key in self.settled or self.proofs >= MOST_PROOFS:
+        if key in self.settled or self.proofs >= MOST_PROOFS or process_time() > self.deadline:
             return None
         if change.edits_a_side and not has_content(candidate, self.statement, self.screen, change.may_shrink):
             return None
         if not (is_open and self.screen.witnesses) and self._fails(candidate):
             return None
         self.proofs += 1
-        attempt = (prove if is_open else prove_as_stated)(candidate, PROOF_SECONDS)
+        seconds = IDENTITY_SECONDS if candidate.relation == "=" else INEQUALITY_SECONDS
+        attempt = (prove if is_open else prove_as_stated)(candidate, seconds)
         self.settled |= {key} if attempt.proved or change.edits_a_side else set()
         is_promising = attempt.proved or candidate.has(NamedLaw)  # `verify` knows closed forms too
         return repair if is_promising and _is_verified(repair := candidate.assuming(*attempt.missing)) else None
@@ -158,8 +167,9 @@ class _Search:
         with suppress(*ILL_FORMED):  # the counterexample may have no value for an unknown of the candidate
             if confirmed(candidate, dict(self.counterexample)) is not None:
                 return True
+        self.tries += 1
         hunt = search.cross_check if candidate.relation == "=" else search.find_counterexample
-        return hunt(candidate).counterexample is not None
+        return self.tries > MOST_TRIES or hunt(candidate).counterexample is not None
 
 
 def _is_verified(repair: Any) -> bool:

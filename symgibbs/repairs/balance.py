@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 from sympy import Add, Dummy, Expr, Mul, S, count_ops
 
+from symgibbs.language.integrals import Expect
 from symgibbs.language.terms import Quantity
 from symgibbs.proving.residual import is_scalar
 from symgibbs.repairs.changes import Edit, sign_cost
+from symgibbs.repairs.content import formal_sum
 from symgibbs.repairs.screen import Screen, Values
 from symgibbs.repairs.sites import Site
 from symgibbs.repairs.stock import Stock, built
@@ -38,10 +41,10 @@ class Balance:
                 yield from self._scaled(site, Add(*group), 1.5)
 
     def _scaled(self, site: Site, part: Expr, extra: float) -> Iterator[Edit]:
-        shares = [self._share(site, term) for term in Add.make_args(part)]
+        shares: list[Any] = [self._share(site, term) for term in Add.make_args(part)]
         if None in shares or self.gap is None:
             return
-        own = [sum(values) for values in zip(*shares, strict=True)]  # type: ignore[misc]
+        own: Any = [sum(values) for values in zip(*shares, strict=True)]
         rest = site.node - part if extra else S.Zero
         if self.screen.ratio(self.gap, own) == -1:
             yield Edit(1.75 + extra + (len(site.path) == 1), "spurious term", [site], rest, (part, None))
@@ -56,12 +59,14 @@ class Balance:
 
     def terms(self, terms: Iterable[Expr], cost: float, exchange: bool = False) -> Iterator[Edit]:
         """A multiple of one of the terms is added, or takes the place of one that is there."""
-        for found in terms if self._is_news(self.gap) or (exchange and self._vacancies) else ():
+        lhs, rhs = self.stock.root.node
+        has_room = self._is_news(self.gap) or (exchange and self._vacancies)
+        for found in terms if has_room and len(formal_sum(lhs - rhs)) > 1 else ():
             for sites in self._places:
                 for term in self.stock.fitting(found, sites[0]):
                     if (unit := self._share(sites[0], term)) is not None:
                         yield from self._added(term, unit, sites, cost)
-                        yield from self._exchanged(term, unit, sites, cost + 0.75) if exchange else ()
+                        yield from self._exchanged(term, unit, sites, cost + 1.125) if exchange else ()
 
     @cached_property
     def _places(self) -> list[list[Site]]:
@@ -92,7 +97,7 @@ class Balance:
             factor = None if site.parent.node.is_Add else self.screen.ratio(self.gap, self._share(site, term))
             if factor is not None:
                 size = (factor not in (1, -1)) + len(factor.free_symbols) + (not site.node.is_Add) / 2
-                size += (factor.as_coeff_Mul()[0] < 0) / 4
+                size += factor.as_coeff_Mul()[0].is_negative / 4 + isinstance(term, Expect) * len(term.args[2:]) / 2
                 yield Edit(cost + size / 8, "missing term", [site], site.node + factor * term, (None, factor * term))
 
     def _exchanged(self, term: Expr, unit: Values, sites: list[Site], cost: float) -> Iterator[Edit]:

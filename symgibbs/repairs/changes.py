@@ -5,10 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Add, Basic, Expr
+from sympy import Add, Basic, Expr, preorder_traversal
 
-from symgibbs.language.notation import plain
+from symgibbs.language.notation import plain, where_lines
+from symgibbs.language.notation.abbreviations import AbbreviatingWriter
+from symgibbs.language.notation.unicode import to_unicode
 from symgibbs.repairs.sites import Site, replaced
+
+LONGEST_LINE = 140
 
 _WORDS = {
     "sign": "change a sign: {new} in place of {old}",
@@ -46,6 +50,12 @@ class Change:
         """Whether it is meant to leave fewer terms."""
         return self.kind in ("spurious term", "term")
 
+    def echoes(self, other: "Change") -> bool:
+        """Whether it would only say the same again: another sign turned, or a bound made weaker still."""
+        if self.kind == "probabilities":
+            return other.kind == "probability"
+        return self.kind == other.kind and self.kind in ("sign", "factor", "term", "missing term")
+
     def text(self, write: Callable[[Basic], str] = plain, words: Callable[[str], str] = str) -> str:
         """In a sentence whose terms are written by `write`, and whose other words pass through `words`."""
         pieces = re.split(r"\{(\w+)\}", _WORDS[self.kind] + " throughout" * self.is_repeated)
@@ -54,6 +64,13 @@ class Change:
         return "".join([*sentence, *(words(j) + write(need) for j, need in zip(joints, self.needs, strict=False))])
 
     __str__ = text
+
+    def lines(self, statement: Any) -> list[str]:
+        """For a terminal. If the sentence is long, its measures get short names, which further lines define."""
+        if len(sentence := self.text()) <= LONGEST_LINE:
+            return [sentence]
+        writer = AbbreviatingWriter(statement)
+        return [self.text(lambda term: to_unicode(writer.write(term))), *where_lines(writer)]
 
 
 def sign_cost(term: Expr) -> float:
@@ -75,6 +92,12 @@ class Edit:
         """The term at a site above the first, once edited."""
         depth = len(site.path)
         return replaced(site.node, [s.path[depth:] for s in self.sites if s.path[:depth] == site.path], self.new)
+
+    @property
+    def growth(self) -> int:
+        """−1 if the edit makes the term shorter, as a correction mostly does, and 1 if it makes it longer."""
+        new, old = (sum(1 for _ in preorder_traversal(term)) for term in (self.new, self.sites[0].node))
+        return (new > old) - (new < old)
 
     @property
     def change(self) -> Change:

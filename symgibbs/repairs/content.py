@@ -41,7 +41,7 @@ def degeneracies(statement: Any) -> Counter[str]:
 
 
 def has_content(repair: Any, refuted: Any, screen: Screen, may_shrink: bool) -> bool:
-    """`may_shrink`: whether the edit is meant to take terms away. If not, they must not cancel."""
+    """`may_shrink`: whether the edit is meant to take terms away. If not, they may cancel only in a long identity."""
     if canonical(repair.lhs) == canonical(repair.rhs) or degeneracies(repair) - degeneracies(refuted):
         return False
     if isinstance(repair.lhs, MeasureExpr):
@@ -49,7 +49,8 @@ def has_content(repair: Any, refuted: Any, screen: Screen, may_shrink: bool) -> 
     terms, before = (formal_sum(claim.lhs - claim.rhs).keys() for claim in (repair, refuted))
     if before <= {S.One}:  # an identity between rational functions
         return bool(repair.lhs.free_symbols and repair.rhs.free_symbols)
-    if terms <= {S.One} or (len(terms - {S.One}) < len(before - {S.One}) and not may_shrink):
+    left, may_shrink = len(terms - {S.One}), may_shrink or (repair.relation == "=" and len(terms) > 3)
+    if not left or (left < len(before - {S.One}) and not may_shrink):
         return False
     if len(terms) > 1 and any(map(screen.vanishes, terms - before)):
         return False

@@ -38,7 +38,7 @@ def _assumed(stock: Stock, cost: float, hypotheses: Any) -> Iterator[Proposal]:
 def ranges(stock: Stock) -> Iterator[Proposal]:
     """The sign of a scalar or a function, or its side of 1."""
     calls = [call for call in stock.all_of(AppliedUndef) if all(isinstance(part, Point) for part in call.args)]
-    signed = [*stock.scalars, *calls]
+    signed = [x for x in (*stock.scalars, *calls) if not (x.is_nonnegative or x.is_nonpositive)]
     signs = built(lambda x: (x > 0, x < 0) if x.is_nonzero else (x >= 0, x <= 0), zip(signed))
     yield from _assumed(stock, 1.125, (condition for pair in signs for condition in pair))
     bounded = built(lambda x: (x > 0, x < 0, x <= 1, x >= 1, x < 1, x > 1), zip(stock.symbols))

@@ -68,6 +68,12 @@ class Screen:
         scales = ((scale, self.values(scale)) for scale in _monomials(factors[:MAX_FACTORS]))
         self._scales = [(scale, values, list(map(float, values))) for scale, values in scales if values]
 
+    @property
+    def effort(self) -> int:
+        """The terms compiled so far, and a like measure of the sums worked out."""
+        programs = {witness.scope.program for witness in self.witnesses}
+        return sum(program.size for program in programs) + sum(witness.run.steps for witness in self.witnesses) // 30
+
     def _finite(self, term: Any) -> Any:
         """With closed forms for the quantities of named laws, and any measure in place of an infinite reference."""
         if self._is_finite:

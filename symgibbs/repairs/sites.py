@@ -49,6 +49,10 @@ class Site:
         """Whether it is a number of its own, and not a point or a factor of a product."""
         return isinstance(self.node, Expr) and not isinstance(self.node, Point) and not self.parent.node.is_Mul
 
+    @cached_property
+    def ancestors(self) -> list[Basic]:
+        return [] if self.parent is None else [self.parent.node, *self.parent.ancestors]
+
     @property
     def is_compound(self) -> bool:
         """Whether it is a measure or a function that an author would define once, and then use by a name."""
@@ -82,7 +86,7 @@ def sites_under(site: Site) -> Iterator[Site]:
     node = site.node
     if isinstance(node, Named | SpaceExpr | Finite | Channel | Table):
         return
-    symbols = site.symbols.union(leaves(node.signature) if isinstance(node, Lambda) else ())
+    symbols = frozenset({*node.free_symbols, *leaves(node.signature)}) if isinstance(node, Lambda) else site.symbols
     children = []
     for position in reversed(range(len(node.args))):
         if not _is_fixed(node, position):

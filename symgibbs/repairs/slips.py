@@ -10,6 +10,7 @@ from sympy import Add, Basic, Expr, Lambda, Mul, Pow, Rational, S, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from symgibbs.language.binding import Node, Over
+from symgibbs.language.constructions import Marginal, MeanMarginal
 from symgibbs.language.derived import Functional
 from symgibbs.language.divergences import KL, FDivergence, LautumInformation, MutualInformation
 from symgibbs.language.gibbs import Gibbs
@@ -36,7 +37,8 @@ def edits(stock: Stock, *slips: Slip) -> Iterator[Edit]:
             groups.setdefault(site.node, []).append(site)
         elif isinstance(owner.node, Node):
             groups.setdefault((owner.node, site.path[len(owner.path) :]), []).append(site)
-    for sites in [*([site] for site in stock.sites), *(group for group in groups.values() if len(group) > 1)]:
+    choices = [*([site] for site in stock.sites), *(group for group in groups.values() if len(group) > 1)]
+    for sites in sorted(choices, key=lambda sites: Lambda in map(type, sites[0].ancestors)):  # generators are slow
         for slip in slips:
             with suppress(*ILL_FORMED):
                 found = (edit for edit in slip(sites[0], stock) if edit[2] != sites[0].node)
@@ -45,12 +47,12 @@ def edits(stock: Stock, *slips: Slip) -> Iterator[Edit]:
 
 def signs(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
     if site.is_number:
-        yield sign_cost(site.node) + (not site.is_linear) / 8, "sign", -site.node
+        yield sign_cost(site.node) + (not site.is_linear) * (1 + (not is_scalar(site.node))) / 16, "sign", -site.node
 
 
 def swaps(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
-    node = site.node
-    if isinstance(node, MeasureSum) or not isinstance(node, Node | AppliedUndef | Tuple):
+    node: Any = site.node
+    if isinstance(site.node, MeasureSum) or not isinstance(site.node, Node | AppliedUndef | Tuple):
         return
     movable = [s.position for s in stock.sites if s.parent is site]
     for first, second in combinations(movable, 2):
@@ -74,7 +76,9 @@ def constants(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
 
 
 def measures(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
-    return _other_measures(site, stock.measures, 2)
+    yield from _other_measures(site, stock.measures, 2)
+    if isinstance(site.node, Marginal):
+        yield 2, "measure", MeanMarginal(site.node.args[0])
 
 
 def implied_measures(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
@@ -88,7 +92,7 @@ def _other_measures(site: Site, others: Iterable[MeasureExpr], cost: float) -> I
     if isinstance(site.node, MeasureExpr):
         for other in others:
             if site.node.space == other.space or REALS in (site.node.space, other.space):
-                yield from ((cost, "measure", new) for new in site.adapted(other))
+                yield from ((cost + 2 * (other in site.ancestors), "measure", new) for new in site.adapted(other))
 
 
 def names(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
@@ -111,12 +115,18 @@ def parameters(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
     node = site.node
     if site.is_number and not site.is_linear:
         own = node.as_coeff_Mul()[0]
-        factors = [2, S.Half, *([1 / abs(own)] if own else []), *(s**k for s in stock.symbols for k in (1, -1))]
-        yield from ((2.25, "factor", node * factor) for factor in factors)
+        factors = [
+            2,
+            S.Half,
+            *([1 / abs(own)] if own else []),
+            *(s**k for s in stock.symbols if s in site.symbols for k in (1, -1)),
+        ]
+        yield from ((2.25 + (not is_scalar(node)) / 8, "factor", node * factor) for factor in factors)
         if is_scalar(node):
             others = [s.node for s in stock.sites if s.is_number and not s.is_linear and is_scalar(s.node)]
-            found = dict.fromkeys([node + 1, node - 1, 1 - node, *others, *(-other for other in others), S.One])
-            yield from ((2.5, "parameter", new) for new in found if new.free_symbols <= site.symbols)
+            shifted = (node + sign * step for step in (1, *stock.symbols) for sign in (1, -1))
+            found = dict.fromkeys([*shifted, 1 - node, *others, *(-other for other in others), S.One])
+            yield from ((2.5, "parameter", new) for new in found if new != 0 and new.free_symbols <= site.symbols)
         if site.parent.node.is_Add:
             yield 2.5, "spurious term", S.Zero
     if isinstance(node, Expr) and node.free_symbols and not isinstance(node, Point):
@@ -137,7 +147,7 @@ def operations(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
     if isinstance(node, Lambda) and isinstance(site.parent.node, FDivergence):
         found.append(Lambda(node.variables, node.variables[0] * log(node.variables[0])))
     if isinstance(node, Functional):
-        kinds = [KL, MutualInformation, LautumInformation, *map(type, stock.all_of(Functional))]
+        kinds: list[Any] = [KL, MutualInformation, LautumInformation, *map(type, stock.all_of(Functional))]
         alike = (kind for kind in dict.fromkeys(kinds) if kind.parameters == node.parameters)
         found += [new for kind in alike for new in built(kind, [node.args])]
     return ((3, "term", new) for new in found)
@@ -151,6 +161,7 @@ def lost_parts(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
         for factor in (new for term in (*stock.masses, *stock.ratios) for new in site.adapted(term)):
             yield 4.25, "factor", site.node * factor
     elif not site.parent.node.is_Add:
-        scales = [S.One, *(symbol**k for symbol in stock.symbols for k in (1, -1))]
-        for term in (new for term in stock.plain_terms for new in site.adapted(term) if not new.has(site.node)):
-            yield from ((4, "term", site.node + s * scale * term) for scale in scales for s in (1, -1))
+        scales = [S.One, *(symbol**k for symbol in stock.symbols if symbol in site.symbols for k in (1, -1))]
+        for term in (new for other in stock.plain_terms for new in site.adapted(other) if not new.has(site.node)):
+            sums = (site.node + sign * scale * term for scale in scales for sign in (1, -1))
+            yield from ((4, "term", new) for new in sums if new != 0)

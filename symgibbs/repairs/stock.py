@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, combinations, permutations, product
+from itertools import chain, combinations, islice, permutations, product, zip_longest
 from typing import Any
 
 from sympy import Basic, Expr, S, Symbol, log, preorder_traversal
@@ -10,12 +10,11 @@ from sympy.core.function import AppliedUndef
 
 from symgibbs.errors import SymgibbsError
 from symgibbs.language.binding import Over, canonical, leaves
-from symgibbs.language.constructions import Marginal, MeanMarginal
 from symgibbs.language.divergences import KL, LautumInformation, MutualInformation
 from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.gibbs import Gibbs, LogPartition
 from symgibbs.language.integrals import RN, Expect
-from symgibbs.language.measures import Measure, Mixture, Posterior
+from symgibbs.language.measures import Joint, Measure, Mixture, Posterior
 from symgibbs.language.moments import Variance, mass
 from symgibbs.language.random_variables import Entropy, Information, RandomVariable
 from symgibbs.language.spaces import REALS, Point
@@ -25,7 +24,7 @@ from symgibbs.proving.survey import Survey, distinct
 from symgibbs.repairs.sites import Site, root_of, sites_under
 
 ILL_FORMED = (SymgibbsError, TypeError, ValueError)
-MAX_VARIABLES = 5
+MAX_VARIABLES, MAX_DIFFERENCES = 5, 60
 
 
 def built(make: Callable[..., Any], choices: Iterable[Iterable[Any]]) -> Iterator[Any]:
@@ -76,8 +75,8 @@ class Stock:
         found = chain(
             (Gibbs(*node.args[:2], -node.args[2]) for node in self.all_of(LogPartition)),
             (FGibbs(*node.args) for node in self.all_of(FNormaliser)),
-            built(MeanMarginal, (node.args[:1] for node in self.all_of(Marginal))),
             built(Mixture, self.channels),
+            built(Joint, self.channels),
             built(Posterior, seen),
         )
         return distinct([*self.measures, *found])[len(self.measures) :]
@@ -132,10 +131,18 @@ class Stock:
         for mean, over in product(built(Expect, self._integrands()), self.binders):
             yield from built(Variance, [(mean, over)] if mean.free.issuperset(leaves(over.variable)) else [])
         ratios = self.ratios
-        yield from chain(ratios, map(log, ratios))
+        yield from chain(ratios, map(log, ratios), islice(self._differences(), MAX_DIFFERENCES))
         for ratio, measure in product(ratios, self.measures):
             if measure.space == ratio.measure.space and measure != ratio.measure:
                 yield from built(Expect, [(log(ratio), (ratio.point, measure))])
+
+    def _differences(self) -> Iterator[Expr]:
+        """Two terms that differ in one measure. A slip in that measure makes them one, and sympy then merges them."""
+        present = self.all_of(Quantity)
+        terms = distinct([*present, *built(Expect, self._integrands()), *built(KL, self.pairs(self.measures))])
+        for first, second in combinations(terms, 2):
+            if type(first) is type(second) and sum(a != b for a, b in zip_longest(first.args, second.args)) == 1:
+                yield first - second
 
     @cached_property
     def ratios(self) -> list[RN]:
