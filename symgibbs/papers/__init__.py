@@ -1,6 +1,7 @@
 """Checking a LaTeX paper as it is written. Nothing from the paper is ever run.
 
-source → macros → typography → chains → syntax → meaning → claims → steps → report
+`tex` cuts a paper into trees, `meaning` makes statements of them, `paper` keeps track of what is known at each place,
+and `steps` decides how far a verdict can be trusted.
 """
 
 from importlib import import_module
@@ -12,8 +13,8 @@ _HOME = {
     "check_formula": "pasted",
     "read_formula": "pasted",
     "read_latex": "formula",
-    "paper_inputs": "source",
-    "is_document": "source",
+    "paper_inputs": "tex.source",
+    "is_document": "tex.source",
     "PaperReport": "report",
     "PaperResult": "report",
 }

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 
-from symgibbs.papers import names
-from symgibbs.papers.chains import Chain, Link, chains
-from symgibbs.papers.comments import assumptions, bare_names, definition_of, is_skip, read_comment
-from symgibbs.papers.hypotheses import footprint
+from symgibbs.papers.meaning import names
+from symgibbs.papers.meaning.comments import assumptions, definition_of, is_skip, read_comment
+from symgibbs.papers.meaning.hypotheses import footprint
+from symgibbs.papers.meaning.scope import Assumption, Declaration, Definition, Entry, Scope
 from symgibbs.papers.prose import Prose
 from symgibbs.papers.report import PaperReport, PaperResult
-from symgibbs.papers.scope import Assumption, Declaration, Definition, Entry, Scope
-from symgibbs.papers.source import Mark, Passage, Source
 from symgibbs.papers.steps import SECONDS, Step
-from symgibbs.papers.syntax import NOTHING, Tree, parse
-from symgibbs.papers.tokens import Token, Unreadable, shortened, spelled
+from symgibbs.papers.tex.chains import Chain, Link, chains
+from symgibbs.papers.tex.source import Mark, Passage, Source
+from symgibbs.papers.tex.syntax import NOTHING, Tree, parse
+from symgibbs.papers.tex.tokens import Token, Unreadable, shortened, spelled
 
 _NOT_THEOREMS = re.compile(
     r"(?i)(rem|rmk|exa|def|note|itemize|enumerate|description|figure|tab|center|tikz|algo|equation|subequations|align|"
@@ -62,7 +64,7 @@ class _Environment:
 
 
 class Walk:
-    """A comment holds to the end of its environment, and a theorem's through its proof. A displayed definition stays."""
+    """A comment holds to the end of its environment, and a theorem's through its proof. Displayed definitions stay."""
 
     def __init__(self, source: Source) -> None:
         self.steps: list[Step] = []
@@ -107,26 +109,22 @@ class Walk:
         self.scope = self.scope.adding(item).with_scalars(_scalars_in(item))
 
     def _comment(self, comment: Passage) -> None:
-        place = _place(comment.start)
-        if is_skip(comment.tokens):
-            self._skips = True
-            return
+        self._skips = self._skips or is_skip(comment.tokens)
+        place, problems = _place(comment.start), [comment.problem]
         try:
-            if comment.problem:
-                raise Unreadable(comment.problem)
-            for item in read_comment(comment.tokens, place, self._time):
+            is_read = not comment.problem and not is_skip(comment.tokens)
+            for item in read_comment(comment.tokens, place, self._time) if is_read else ():
                 self._add(item)
-                if problem := getattr(item, "problem", "") or self._assumption_problem(item):
-                    self._warn(comment.start, problem)
-        except Unreadable as problem:
-            self._warn(comment.start, str(problem))
+                if isinstance(item, Definition):
+                    problems.append(item.problem)
+                elif isinstance(item, Assumption) and item.kind == "relation":
+                    problems.append(footprint(item, self.scope).problem)
+        except Unreadable as error:
+            problems[0] = str(error)
+        if problems[0]:
             self._add(Assumption("unread", NOTHING, place))
-
-    def _assumption_problem(self, item: Entry | Assumption) -> str:
-        return footprint(item, self.scope).problem if getattr(item, "kind", "") == "relation" else ""  # type: ignore[arg-type]
-
-    def _warn(self, token: Token, problem: str) -> None:
-        self.warnings.append(f"{token.file}:{token.line}: this comment is not read: {problem}")
+        start = f"{comment.start.file}:{comment.start.line}"
+        self.warnings += [f"{start}: this comment is not read: {problem}" for problem in problems if problem]
 
     def _display(self, display: Passage) -> None:
         skips, self._skips = self._skips, False
@@ -140,7 +138,7 @@ class Walk:
         if not found:
             self._unread(display, "it has no =, \\le or \\ge")
         defining = set() if skips else {id(link) for chain in found for link in self._define(chain)}
-        bare = {name for chain in found for link in chain.links for name in bare_names(_tree(link))}
+        bare = {name for chain in found for link in chain.links for name in names.bare_names(_tree(link))}
         for chain in found:
             scope, doubts = self._under_conditions(chain)
             for before, link in chain.steps():
@@ -171,56 +169,46 @@ class Walk:
     def _define(self, chain: Chain) -> list[Link]:
         """Take in the chain's definitions, and give the links that are nothing more."""
         defining = []
-        for position, (before, link) in enumerate(chain.steps()):
-            if link.sign is None or link.sign.text not in _DEFINING:
-                continue
-            forwards = definition_of(_tree(before), link.side) if _tree(before) != NOTHING else None
-            backwards = definition_of(_tree(link), before.side) if _tree(link) != NOTHING else None
-            is_new = backwards is not None and not self.scope.about(backwards.name)
-            is_known = forwards is not None and any(
-                entry.name == forwards.name for entry in self.scope.about(forwards.name)
-            )
-            turned = (
-                link.sign.text == "\\eqqcolon"
-                or forwards is None
-                or (is_new and (position > 0 or is_known) and backwards.arguments == forwards.arguments)
-            )  # type: ignore[union-attr]
-            definition = backwards if turned else forwards
-            if definition is None or (position > 0 and not turned):
-                continue
-            problem = definition.problem or before.problem or link.problem or _piecewise(chain)
-            definition = replace(definition, place=_place(link.sign), time=self._time, problem=problem)
-            self._open[-1].definitions.append(definition)
-            self.scope = self.scope.adding(definition).with_scalars(_scalars_in(definition))
-            if problem:
-                link.problem = f"the definition of {shortened(str(definition.name))} is not read: {problem}"
-            else:
-                defining.append(link)
+        for before, link in chain.steps():
+            if link.sign and (definition := self._definition(before, link)):
+                problem = definition.problem or before.problem or link.problem or _piecewise(chain)
+                definition = replace(definition, place=_place(link.sign), time=self._time, problem=problem)
+                self._open[-1].definitions.append(definition)
+                self.scope = self.scope.adding(definition).with_scalars(_scalars_in(definition))
+                link.problem = problem and f"the definition of {shortened(str(definition.name))} is not read: {problem}"
+                defining += [] if problem else [link]
         return defining
 
+    def _definition(self, before: Link, link: Link) -> Definition | None:
+        """The name stands at the start of a chain, or is new and follows the sign."""
+        if link.sign is None or link.sign.text not in _DEFINING:
+            return None
+        is_first = before.sign is None and link.sign.text != "\\eqqcolon"
+        forwards = definition_of(_tree(before), link.side) if is_first else None
+        backwards = None if forwards else definition_of(_tree(link), before.side)
+        is_restated = backwards and link.sign.text != "\\eqqcolon" and self.scope.latest(backwards.name)
+        return forwards or (None if is_restated else backwards)
+
     def _under_conditions(self, chain: Chain) -> tuple[Scope, list[str]]:
-        """What follows a formula, as in ", \\quad \\lambda > 0", is assumed if it can be read, and is a doubt if not."""
+        """What follows a formula, as in ", \\quad t > 0", is assumed if it can be read, and is a doubt if not."""
         scope, doubts = self.scope, []
         for condition in chain.conditions:
-            if re.fullmatch(
-                r"\\text\{ *(if|for|when|whenever|provided)( all| any| every| that)? *\}|[a-zA-Z]|\\[a-z]+ ?(\\in ?\\mathcal\{\w\})?|[a-z]\\in\\mathcal\{\w\}",
-                spelled(condition),
-            ) and condition[0].text not in ("\\iff", "\\implies", "\\impliedby", "\\exists"):
-                continue
-            try:
+            items: list[Assumption] = []
+            with suppress(Unreadable):
                 items = [replace(item, place=_place(condition[0])) for item in assumptions(condition)]
-                if any(footprint(item, scope).problem or "=" in item.tree.marks for item in items):
-                    raise Unreadable("")
-                for item in items:
-                    scope = scope.adding(item)
-            except Unreadable:
+            if not items or any(footprint(item, scope).problem or "=" in item.tree.marks for item in items):
                 doubts.append(f"the display also says {shortened(spelled(condition))}")
+            else:
+                scope = reduce(Scope.adding, items, scope)
         return scope, doubts
 
 
 def _piecewise(chain: Chain) -> str:
-    words = " ".join(map(spelled, chain.conditions))
-    return "it holds only under a condition" if re.search(r"\b(if|otherwise|when)\b", words) else ""
+    is_restricted = any(
+        symbol.text in ("<", ">", "\\ne", "=") for condition in chain.conditions for symbol in condition
+    )
+    has_cases = any("otherwise" in symbol.text for condition in chain.conditions for symbol in condition)
+    return "it holds only under a condition" if is_restricted or has_cases else ""
 
 
 def _tree(link: Link) -> Tree:
@@ -240,8 +228,8 @@ def _scalars_in(item: Entry | Assumption) -> set[Tree]:
     if isinstance(item, Definition):
         return {
             name
-            for name in bare_names(item.body)
+            for name in names.bare_names(item.body)
             if names.is_small(name) and names.letter(name) not in names.FUNCTION_LETTERS | names.MEASURE_LETTERS
         }
     is_numeric = item.kind == "integer" or set(item.tree.marks) <= {"<", ">", "\\le", "\\ge", "\\ne", "="}
-    return bare_names(item.tree) if is_numeric else set()
+    return names.bare_names(item.tree) if is_numeric else set()

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from symgibbs.errors import InvalidInput
-from symgibbs.papers.comments import bare_names
-from symgibbs.papers.meaning import evaluate
+from symgibbs.papers.meaning import names
+from symgibbs.papers.meaning.expressions import evaluate
+from symgibbs.papers.meaning.reading import Law, Reading
 from symgibbs.papers.paper import Paper, Walk, paper_of
-from symgibbs.papers.reading import Law, Reading
 from symgibbs.papers.report import PaperReport
-from symgibbs.papers.source import Passage, Source
 from symgibbs.papers.steps import SECONDS
-from symgibbs.papers.syntax import parse
-from symgibbs.papers.tokens import DIRECTIVE
-from symgibbs.papers.typography import printed
+from symgibbs.papers.tex.source import Passage, Source
+from symgibbs.papers.tex.syntax import parse
+from symgibbs.papers.tex.tokens import DIRECTIVE
+from symgibbs.papers.tex.typography import printed
 
 _PLACE = Path("<formula>")
 _DISPLAYED = re.compile(
@@ -39,7 +39,7 @@ def _source(formula: str, declare: Iterable[str]) -> Source:
 
 
 def read_formula(formula: str, declare: Iterable[str] = ()) -> Paper:
-    """A formula as a paper of its own. Each item of `declare` is a `% symgibbs:` comment, such as "probability P, Q"."""
+    """A formula as a paper. Each item of `declare` is a `% symgibbs:` comment, such as "probability P, Q"."""
     paper = paper_of(_source(formula, [declare] if isinstance(declare, str) else declare))
     for step in paper.steps:
         step.prose.has_comments = True  # there is no prose that could say more
@@ -59,7 +59,7 @@ def meaning_of(formula: str, declarations: Iterable[str]) -> Any:
     if len(displays) == 1 and not displays[0].problem and [step.sign.text for step in walk.steps] == [""]:
         tree = parse(printed(displays[0].tokens))
         reading = Reading(walk.steps[0].scope, evaluate)
-        reading.bare = bare_names(tree)
+        reading.bare = names.bare_names(tree)
         value = reading.run(lambda context: context.value(tree))
         return value.measure if isinstance(value, Law) else value
     statements = [step.read().statements[0].but(name=step.label or "") for step in walk.steps]

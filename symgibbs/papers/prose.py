@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from symgibbs.papers.syntax import RELATIONS
-from symgibbs.papers.tokens import Token, Unreadable
-from symgibbs.papers.typography import is_name, printed
+from symgibbs.papers.tex.syntax import RELATIONS
+from symgibbs.papers.tex.tokens import Token, Unreadable
+from symgibbs.papers.tex.typography import is_name, printed
 
 _RESTRICTING = re.compile(
     "markov.*|independen.*|iid|deterministic.*|function|memoryless|uniform.*|bernoulli|binary|gaussian|channel|code|"

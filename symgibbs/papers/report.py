@@ -9,7 +9,7 @@ from typing import Any
 
 from symgibbs.language.notation.unicode import to_unicode
 from symgibbs.papers.spelling import as_read, as_written, repaired
-from symgibbs.papers.tokens import shortened
+from symgibbs.papers.tex.tokens import shortened
 
 STATUSES = ("proved", "conditional", "refuted", "undecided", "skipped")
 

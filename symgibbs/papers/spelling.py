@@ -10,7 +10,7 @@ from symgibbs.language.integrals import Expect
 from symgibbs.language.notation.formulas import FormulaWriter
 from symgibbs.language.references import Counting
 from symgibbs.language.terms import MeasureExpr
-from symgibbs.papers.laws import is_density
+from symgibbs.papers.meaning.laws import is_density
 
 
 class _PaperWriter(FormulaWriter):

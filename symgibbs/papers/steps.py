@@ -11,15 +11,14 @@ from sympy import Dummy
 from symgibbs.errors import InternalError, InvalidInput
 from symgibbs.language.references import Counting
 from symgibbs.numerics.search import find_counterexample
-from symgibbs.papers import names
-from symgibbs.papers.chains import Chain
-from symgibbs.papers.claims import SIGNS, Claim, read_claim
-from symgibbs.papers.comments import name_and_arguments
+from symgibbs.papers.meaning import names
+from symgibbs.papers.meaning.claims import SIGNS, Claim, read_claim
+from symgibbs.papers.meaning.scope import Scope
 from symgibbs.papers.prose import Prose
 from symgibbs.papers.report import PaperResult
-from symgibbs.papers.scope import Scope
-from symgibbs.papers.syntax import Tree, parse
-from symgibbs.papers.tokens import Token, Unreadable, shortened, spelled
+from symgibbs.papers.tex.chains import Chain
+from symgibbs.papers.tex.syntax import Tree, parse
+from symgibbs.papers.tex.tokens import Token, Unreadable, shortened, spelled
 
 SECONDS = 2.0
 
@@ -62,7 +61,7 @@ class Step:
         if sign not in (*SIGNS, "\\triangleq"):
             raise Unreadable(f"{sign} is not checked: only =, \\le and \\ge are")
         left, right = parse(self.left), parse(self.right)
-        if sign == "\\triangleq" and name_and_arguments(left) is None and self._is_first:
+        if sign == "\\triangleq" and names.name_and_arguments(left) is None and self._is_first:
             raise Unreadable("the left side of a definition must be a name, NAME(x), or \\frac{dP}{dQ}(y)")
         claim = read_claim(left, sign if sign in SIGNS else "=", right, self.scope, self.bare)
         if sign in ("=", "\\triangleq"):
@@ -76,7 +75,7 @@ class Step:
 
     def _refuse_definition(self, side: Tree, claim: Claim) -> None:
         """An equation that has an unknown number or function alone on one side introduces it."""
-        name = (name_and_arguments(side) or [side])[0]
+        name = (names.name_and_arguments(side) or [side])[0]
         role = claim.met.roles.get(str(name))
         is_unknown = str(name) in claim.met.undeclared if role == "function" else name not in self.scope.scalars
         if (
@@ -116,8 +115,8 @@ class Step:
     def _doubts(self, claim: Claim) -> list[str]:
         """Why a counterexample to the reading might not be one to what the author means."""
         doubts = [*self.doubts, *claim.met.doubts]
-        for name, comment in claim.met.undeclared.items():
-            doubts.append(f"{name} is not declared; define it, or if it is arbitrary write % symgibbs: {comment}")
+        for unknown, comment in claim.met.undeclared.items():
+            doubts.append(f"{unknown} is not declared; define it, or if it is arbitrary write % symgibbs: {comment}")
         if not self.prose.has_comments and self.prose.restricts and not doubts:
             doubts.append("the paper has no % symgibbs: comment, and its prose may assume more")
         for name in sorted((claim.sides[0] | claim.sides[1]) - self.scope.scalars):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from symgibbs import InvalidInput
-from symgibbs.papers import check_paper, paper_inputs, read_paper, source
+from symgibbs.papers import check_paper, paper_inputs, read_paper
+from symgibbs.papers.tex import source
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "example-paper.tex"
 TRUE, FALSE = r"\[ H(X|Y) \le H(X) \]", r"\[ H(X) \le H(X|Y) \]"
@@ -35,7 +36,7 @@ def test_the_example_paper():
     assert wrong.text().startswith(f"{EXAMPLE}:37: refuted [eq:bias]")
     assert wrong.statement.check(wrong.verdict.counterexample).holds is False
     assert r"D\left(q(z) \,\middle\|\, p(z|x)\right)" in wrong.repairs[0]
-    assert "𝔼_{z ∼ q}[log(p(x, z)/q(z))]" in wrong.reading.replace("p(z|x) p(x)", "p(x, z)")
+    assert wrong.reading.endswith("= log(p(x)) - D(p(z|x) ‖ q(z)), if p(z|x) > 0, p(x) > 0, q(z) > 0")
     assert json.loads(json.dumps(report.as_json()))["results"][3]["line"] == 37
     assert (report.exit_status(), report.checked) == (1, 7)
 

@@ -10,14 +10,14 @@ from symgibbs.language import divergences
 from symgibbs.language.constructions import ProductMeasure
 from symgibbs.language.generators import DivergenceGenerator
 from symgibbs.language.integrals import Expect
-from symgibbs.papers import laws, names
-from symgibbs.papers.arithmetic import logarithm
-from symgibbs.papers.calls import Call, written
-from symgibbs.papers.generators import generator_of
-from symgibbs.papers.reading import Closure, Context, Law
-from symgibbs.papers.syntax import NOTHING, Tree
-from symgibbs.papers.tokens import Unreadable
-from symgibbs.papers.typography import commands
+from symgibbs.papers.meaning import laws, names
+from symgibbs.papers.meaning.arithmetic import logarithm
+from symgibbs.papers.meaning.calls import Call, written
+from symgibbs.papers.meaning.generators import generator_of
+from symgibbs.papers.meaning.reading import Closure, Context, Law
+from symgibbs.papers.tex.syntax import NOTHING, Tree
+from symgibbs.papers.tex.tokens import Unreadable
+from symgibbs.papers.tex.typography import commands
 
 _DIVERGENCES = {
     "D|KL|DKL|[Dd]_KL|D_kl": divergences.KL,
@@ -45,6 +45,7 @@ def value_of(call: Call) -> Expr | None:
         return entropy(_of_a_measure(call, arguments), context)
     if unadorned(call.name) == "I" and arguments.marks == [";"]:
         return _information(call)
+    divergence: Callable[..., Expr] | None
     divergence = next(
         (kind for pattern, kind in _DIVERGENCES.items() if re.fullmatch(pattern, unadorned(call.name))), None
     )
@@ -91,9 +92,11 @@ def _ordered_divergence(call: Call) -> Callable[..., Expr] | None:
 
 def _of_a_measure(call: Call, tree: Tree) -> Law:
     context = call.arguments.context
-    if names.is_name(tree) and tree not in context.bindings and not context.reading.scope.about(tree):
-        if names.letter(tree) not in ("P", "Q", "q", "\\pi", "\\mu"):
-            raise Unreadable(f"{call} may be the entropy of a law or of a number; write % symgibbs: probability {tree}")
+    is_unknown = names.is_name(tree) and tree not in context.bindings and not context.reading.scope.about(tree)
+    if is_unknown and names.letter(tree) not in ("P", "Q", "q", "\\pi", "\\mu"):
+        raise Unreadable(f"{call} may be the entropy of a law or of a number; write % symgibbs: probability {tree}")
+    if tree.kind == "sum" and not any(map(context.reading.scope.may_be_measure, tree.walk())):
+        raise Unreadable(f"{call} is not read: only plain random variables may stand in H and I")
     return laws.closed(context.law(tree))
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symgibbs.papers import names
-from symgibbs.papers.chains import depths, split
-from symgibbs.papers.operators import differential, without_d
-from symgibbs.papers.scope import Assumption, Declaration, Definition, Entry
-from symgibbs.papers.syntax import NOTHING, RELATIONS, Tree, gathered, parse
-from symgibbs.papers.tokens import Stream, Token, Unreadable, shortened, spelled, tokenise
-from symgibbs.papers.typography import printed
+from symgibbs.papers.meaning import names
+from symgibbs.papers.meaning.integrals import differential, without_d
+from symgibbs.papers.meaning.scope import Assumption, Declaration, Definition, Entry, Scope
+from symgibbs.papers.tex.chains import depths, split
+from symgibbs.papers.tex.syntax import NOTHING, RELATIONS, Tree, gathered, parse
+from symgibbs.papers.tex.tokens import Stream, Token, Unreadable, shortened, spelled, tokenise
+from symgibbs.papers.tex.typography import printed
 
 _KINDS = {
     **{kind: kind for kind in ("probability", "measure", "function", "generator", "scalar")},
@@ -53,15 +53,8 @@ def _symbols(tokens: list[Token]) -> list[Token]:
     return symbols[:-1] if symbols and symbols[-1].text in (".", ",", ";") else symbols
 
 
-def name_and_arguments(tree: Tree) -> tuple[Tree, Tree] | None:
-    name, *rest = tree.spread("product")
-    if not names.is_name(name) or len(rest) > 1 or (rest and (rest[0].kind != "group" or rest[0].text == "|")):
-        return None
-    return name, rest[0].parts[0] if rest else NOTHING
-
-
 def _declaration(kind: str, tree: Tree) -> Declaration:
-    if (parts := name_and_arguments(tree)) is None:
+    if (parts := names.name_and_arguments(tree)) is None:
         raise Unreadable(f"{shortened(str(tree))} is not a name, such as P, P_{{Y|X=x}}, q(z | x) or h(x, y)")
     name = names.split_conditions(parts[0])[0]
     targets, conditions = names.variable_labels(name)
@@ -89,30 +82,30 @@ def _definitions(symbols: list[Token]) -> Iterator[Definition]:
 
 
 def definition_of(left: Tree, right: Sequence[Token]) -> Definition | None:
-    """The definition of `left`, if that is a name, a derivative dP/dQ or a differential dP. Its body may be unreadable."""
+    """The definition of `left`, if that is a name, dP/dQ or dP. Its body may be unreadable."""
     try:
         body, problem = parse(right), ""
     except Unreadable as error:
         body, problem = NOTHING, str(error)
-    first, *rest = left.spread("product")
+    first, *rest = left.spread("product") or [NOTHING]
     form, reference = "value", NOTHING
     if first.kind == "fraction":
         measure, reference = (without_d(part) or NOTHING for part in first.parts)
         left, form = gathered("product", [*measure.spread("product"), *rest]), "density"
         if NOTHING in (measure, reference):
             return None
-    elif own := differential(left.spread("product"), None):
+    elif own := differential(left.spread("product"), Scope()):
         factors = body.spread("product")
-        tails = [(k, found) for k in range(len(factors)) if (found := differential(factors[k:], None))]
+        tails = [(k, found) for k in range(len(factors)) if (found := differential(factors[k:], Scope()))]
         if not tails or own.measure == NOTHING or tails[-1][0] + tails[-1][1].length != len(factors):
             return None
         left, form, reference = own.measure, "density", tails[-1][1].measure
         body = gathered("product", factors[: tails[-1][0]]) if tails[-1][0] else Tree("number", "1")
-    if (parts := name_and_arguments(left)) is None:
+    if (parts := names.name_and_arguments(left)) is None:
         return None
     (name, conditions), arguments = names.split_conditions(parts[0]), parts[1]
     if names.is_set(arguments) and names.letter(name) in names.MEASURE_LETTERS:
-        body, arguments = _without_set(body, names.bracketed(arguments)), NOTHING
+        body, arguments = _without_set(body, Tree("group", "(", (arguments,))), NOTHING
     if arguments == names.PLACEHOLDER:
         arguments = NOTHING
     return Definition(name, conditions, arguments, body, form, reference, problem)
@@ -170,24 +163,3 @@ def _membership(symbols: list[Token]) -> Iterator[Assumption]:
                 yield Assumption("relation", parse(relation))
     elif text != "\\mathbb{R}":
         raise Unreadable(f"{shortened(text)} is not an interval, \\mathbb{{R}} or \\mathbb{{N}}")
-
-
-def bare_names(tree: Tree) -> set[Tree]:
-    """The names that stand as factors with no bracket after them, and so are not functions. Arguments do not count."""
-    found: set[Tree] = set()
-    factors = tree.spread("product")
-    for before, factor, after in zip([NOTHING, *factors], factors, [*factors[1:], NOTHING], strict=False):
-        is_applied = (after.parts[0] if after.kind == "script" else after).kind == "group"
-        if names.is_name(factor):
-            is_differential = before.text in ("d", "\\mathrm{d}")
-            found |= set() if is_applied or is_differential else {factor}
-            found |= bare_names(names.upper(factor)) if names.letter(factor) == "e" else set()
-            continue
-        inside = factor.parts[0] if factor.kind == "script" else factor
-        for part in inside.operands if not names.head(factor) else ():
-            items = names.listed(part)
-            is_argument = inside.kind == "group" and (
-                names.is_name(before) or before.kind == "fraction" or part.kind == "list"
-            )
-            found |= {name for item in items if not (is_argument and names.is_name(item)) for name in bare_names(item)}
-    return found

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from sympy import Add, E, Expr, Integer, Mul, Rational, exp, log
 
-from symgibbs.language.measures import Mixture
+from symgibbs.language.constructions import Marginal
+from symgibbs.language.measures import IID, Mixture
 from symgibbs.language.terms import MeasureSum, Scaled
-from symgibbs.papers import laws, names
-from symgibbs.papers.reading import Context, Law, Value
-from symgibbs.papers.syntax import Tree
-from symgibbs.papers.tokens import Unreadable
+from symgibbs.papers.meaning import laws, names, points
+from symgibbs.papers.meaning.reading import Context, Law, Value, as_number
+from symgibbs.papers.tex.syntax import NOTHING, Tree, gathered
+from symgibbs.papers.tex.tokens import Unreadable, shortened
 
 MAX_EXPONENT = 100
 MAX_BITS = 10_000
@@ -49,6 +50,21 @@ def power(base: Expr, exponent: Expr) -> Expr:
     if number.is_Rational and (max(abs(number.p), number.q) > MAX_EXPONENT or bits * abs(number) > MAX_BITS):
         raise Unreadable(f"an exponent may be {MAX_EXPONENT} at most")
     return base**exponent
+
+
+def raised(base: Value, bracket: Tree, context: Context) -> Value:
+    """`base` with the script that follows its closing bracket, if any: a power, a sample or a marginal."""
+    above, below = names.upper(bracket), names.lower(bracket)
+    if bracket.kind != "script":
+        return base
+    if isinstance(base, Law) and above.spread("product")[:1] == [names.named("\\otimes")]:
+        return Law(IID(base.measure, size(gathered("product", above.parts[1:]), context)))
+    if isinstance(base, Law) and above == NOTHING and not bracket.text:
+        points.require_sample(base.measure.space, below, context)
+        return Law(Marginal(base.measure, context.number(below)), inputs=base.inputs)
+    if bracket.text or below != NOTHING or names.letter(above) == "T":
+        raise Unreadable(f"the script on {shortened(str(bracket))} is not a power")
+    return power(as_number(base, bracket), context.number(above))
 
 
 def exponential(exponent: Expr) -> Expr:

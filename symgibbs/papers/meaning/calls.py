@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from sympy import Basic
-
-from symgibbs.papers import names, points
-from symgibbs.papers.reading import Closure, Context
-from symgibbs.papers.syntax import NOTHING, Tree
-from symgibbs.papers.tokens import shortened
+from symgibbs.papers.meaning import names, points
+from symgibbs.papers.meaning.reading import Closure, Context, Inputs
+from symgibbs.papers.tex.syntax import NOTHING, Tree
+from symgibbs.papers.tex.tokens import shortened
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ def written(closure: Closure) -> Closure:
     return written(binding) if isinstance(binding, Closure) else closure
 
 
-def open_condition(label: Tree, context: Context) -> tuple[Closure, tuple[tuple[Tree, Basic], ...]]:
+def open_condition(label: Tree, context: Context) -> tuple[Closure, Inputs]:
     """The value of a condition that is written with none: the bound variable of that name, or else an open input."""
     small = names.recased(label, capital=False)
     bound = next((name for name in (label, small) if name in context.bindings), None)

@@ -1,13 +1,14 @@
 """What can be told from the way a name is written: its letter, its labels, and whether it fits a pattern."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from symgibbs.papers.syntax import NOTHING, OPERATORS, Tree, gathered
-from symgibbs.papers.typography import GREEK, commands
+from symgibbs.papers.tex.syntax import NOTHING, OPERATORS, Tree, gathered
+from symgibbs.papers.tex.typography import GREEK, commands
 
-PLACEHOLDER = Tree("name", "\\cdot")
+PLACEHOLDER, ANY_POINT = Tree("name", "\\cdot"), Tree("name", "y")
+FUNCTIONS = ("\\log", "\\ln", "\\exp")
 BAR, COMMA = Tree("mark", "\\mid"), Tree("mark", ",")
 DENSITY_LETTERS = {"p", "q", "\\pi"}
 MEASURE_LETTERS = DENSITY_LETTERS | set("PQ") | commands("mu nu rho")
@@ -68,7 +69,15 @@ def upper(tree: Tree) -> Tree:
 def rescripted(tree: Tree, below: Tree, above: Tree, primes: str | None = None) -> Tree:
     base, own_primes = (tree.parts[0], tree.text) if tree.kind == "script" else (tree, "")
     primes = own_primes if primes is None else primes
-    return Tree("script", primes, (base, below, above)) if primes or NOTHING != below or NOTHING != above else base
+    return Tree("script", primes, (base, below, above)) if primes or {below, above} != {NOTHING} else base
+
+
+def without_upper(tree: Tree) -> Tree:
+    return rescripted(tree, lower(tree), NOTHING)
+
+
+def unprimed(tree: Tree) -> Tree:
+    return rescripted(tree, lower(tree), upper(tree), "")
 
 
 def recased(tree: Tree, *, capital: bool) -> Tree:
@@ -81,12 +90,25 @@ def recased(tree: Tree, *, capital: bool) -> Tree:
     return named(before + new + after)
 
 
-def bracketed(tree: Tree) -> Tree:
-    return Tree("group", "(", (tree,))
+def bracket(tree: Tree) -> Tree | None:
+    """The bracket that the tree is, with or without a script."""
+    group = tree.parts[0] if tree.kind == "script" else tree
+    return group if group.kind == "group" and group.text in ("(", "[", "\\{") else None
+
+
+def inside(tree: Tree) -> Tree:
+    return tree.parts[0] if tree.kind == "group" else NOTHING
+
+
+def name_and_arguments(tree: Tree) -> tuple[Tree, Tree] | None:
+    """The two parts of `name(arguments)`, or of a name alone."""
+    name, *rest = tree.spread("product") or [NOTHING]
+    is_call = not rest or (len(rest) == 1 and bracket(rest[0]) is rest[0])
+    return (name, inside(rest[0]) if rest else NOTHING) if is_name(name) and is_call else None
 
 
 def applied(name: Tree, arguments: Tree) -> Tree:
-    return Tree("product", "", (name, bracketed(arguments)))
+    return Tree("product", "", (name, Tree("group", "(", (arguments,))))
 
 
 def unbracketed(tree: Tree) -> Tree:
@@ -97,8 +119,10 @@ def listed(tree: Tree) -> list[Tree]:
     return [part for part in tree.spread("list") if part.kind != "mark"]
 
 
-def with_commas(items: list[Tree]) -> list[Tree]:
-    return [part for item in items for part in (COMMA, item)][1:]
+def conditional(targets: Sequence[Tree], given: Sequence[Tree] = ()) -> Tree:
+    """The list `x, y | z`."""
+    before, after = ([part for item in items for part in (COMMA, item)][1:] for items in (targets, given))
+    return gathered("list", [*before, BAR, *after] if after else before)
 
 
 def cut(tree: Tree, *separators: str) -> list[Tree]:
@@ -127,12 +151,12 @@ def split_conditions(name: Tree) -> tuple[Tree, tuple[Tree | None, ...]]:
         if item.kind == "relation" and item.marks == ["="]:
             label, value = item.operands
         elif is_letter(item):
-            label, value = (item, None) if is_capital(item) else (recased(named(head(item)), capital=True), item)
+            label, value = item if is_capital(item) else recased(named(head(item)), capital=True), item
         else:
             return name, ()
         labels.append(label)
-        values.append(value)
-    below = gathered("list", [*with_commas(_labels(targets)), BAR, *with_commas(labels)])
+        values.append(None if value is label else value)
+    below = conditional(_labels(targets), labels)
     return rescripted(name, below, upper(name)), tuple(values)
 
 
@@ -188,3 +212,24 @@ def sympy_name(text: str) -> str:
     text = re.sub(r"\\mathrm\{(\w\w+)\}", r"\1", text)
     text = re.sub(r"\\[a-zA-Z]+", lambda command: command[0][1:] if command[0] in GREEK else command[0], text)
     return re.sub(r"([_^])\{(\w+)\}", r"\1\2", text.replace(" ", ""))
+
+
+def bare_names(tree: Tree) -> set[Tree]:
+    """The names that stand as factors with no bracket after them, and so are not functions. Arguments do not count."""
+    found: set[Tree] = set()
+    factors = tree.spread("product")
+    for before, factor, after in zip([NOTHING, *factors], factors, [*factors[1:], NOTHING], strict=False):
+        is_applied = (after.parts[0] if after.kind == "script" else after).kind == "group"
+        if is_name(factor):
+            is_differential = before.text in ("d", "\\mathrm{d}")
+            found |= set() if is_applied or is_differential else {factor}
+            found |= bare_names(upper(factor)) if letter(factor) == "e" else set()
+            continue
+        inside = factor.parts[0] if factor.kind == "script" else factor
+        for part in inside.operands if not head(factor) else ():
+            items = listed(part)
+            is_argument = inside.kind == "group" and (
+                is_name(before) or before.kind == "fraction" or part.kind == "list"
+            )
+            found |= {name for item in items if not (is_argument and is_name(item)) for name in bare_names(item)}
+    return found

@@ -11,12 +11,12 @@ from sympy import Basic
 from symgibbs.language.measures import Joint, Kernel, Measure, Mixture, Posterior, ProbabilityMeasure
 from symgibbs.language.spaces import REALS, SpaceExpr, space_of
 from symgibbs.language.terms import MeasureExpr
-from symgibbs.papers import names
-from symgibbs.papers.laws import nested
-from symgibbs.papers.reading import Context
-from symgibbs.papers.scope import Declaration
-from symgibbs.papers.syntax import Tree, gathered
-from symgibbs.papers.tokens import Unreadable
+from symgibbs.papers.meaning import names
+from symgibbs.papers.meaning.laws import nested
+from symgibbs.papers.meaning.reading import Context
+from symgibbs.papers.meaning.scope import Declaration
+from symgibbs.papers.tex.syntax import Tree
+from symgibbs.papers.tex.tokens import Unreadable
 
 MAX_VARIABLES = 6
 
@@ -40,13 +40,19 @@ def chain_for(factors: Sequence[Declaration], targets: set[Tree], given: set[Tre
 
 
 def independent(factors: Sequence[Declaration]) -> list[Declaration]:
-    """The factors, without those that follow from the others. The latest are dropped first."""
-    kept = list(factors)
-    for factor in reversed(factors):
+    """The factors, without those that follow from the others, or whose variables a later comment declares anew."""
+    kept: list[Declaration] = []
+    for new in factors:
+        if not chain_for(kept, set(new.variables), set(new.conditions)):
+            kept = [old for old in kept if not _supersedes(new, old)] + [new]
+    for factor in kept[::-1]:
         others = [other for other in kept if other is not factor]
-        if chain_for(others, set(factor.variables), set(factor.conditions)):
-            kept = others
+        kept = others if chain_for(others, set(factor.variables), set(factor.conditions)) else kept
     return kept
+
+
+def _supersedes(new: Declaration, old: Declaration) -> bool:
+    return new.time > old.time and not new.is_labelled and not set(new.variables).isdisjoint(old.variables)
 
 
 def variable_space(variable: Tree, context: Context, like: SpaceExpr | None = None) -> SpaceExpr:
@@ -95,7 +101,7 @@ class Chain:
         measure, spelling = self._derived(target, given), self.context.reading.now.spelling
         if not self.factors[0].is_labelled and not self.indices:
             values = [names.named(spelling.get(point, str(point))) for point in given.values()]
-            spelling.setdefault(measure, f"{self.factors[0].name}({_conditional(target, values)})")
+            spelling.setdefault(measure, f"{self.factors[0].name}({names.conditional([target], values)})")
         return measure
 
     def _derived(self, target: Tree, given: Mapping[Tree, Basic]) -> MeasureExpr:
@@ -117,16 +123,9 @@ class Chain:
     def _name(self, target: Tree, before: list[Tree]) -> str:
         """`p_{Z|X}` for `p(z|x)`, and `p_{θ,Z|X}` for `p_θ(z|x)`."""
         name = self.factors[0].name
-        target, *before = (names.recased(v, capital=True) for v in (target, *before))
-        below = [
-            *names.with_commas([*names.listed(names.lower(name)), target]),
-            *_conditional(target, before).spread("list")[1:],
-        ]
-        return str(names.rescripted(name, gathered("list", below), names.upper(name)))
-
-
-def _conditional(target: Tree, given: Sequence[Tree]) -> Tree:
-    return gathered("list", [target, names.BAR, *names.with_commas(list(given))] if given else [target])
+        target, *before = (names.recased(variable, capital=True) for variable in (target, *before))
+        below = names.conditional([*names.listed(names.lower(name)), target], before)
+        return str(names.rescripted(name, below, names.upper(name)))
 
 
 def _small(variables: Sequence[Tree]) -> list[Tree]:

@@ -18,10 +18,10 @@ from symgibbs.language.measures import Joint, Mixture, WithDensity
 from symgibbs.language.references import Counting
 from symgibbs.language.spaces import SampleSpace, SpaceExpr, as_space
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Scaled
-from symgibbs.papers import names
-from symgibbs.papers.reading import Context, Law
-from symgibbs.papers.syntax import Tree
-from symgibbs.papers.tokens import Unreadable
+from symgibbs.papers.meaning import names
+from symgibbs.papers.meaning.reading import Context, Law
+from symgibbs.papers.tex.syntax import Tree
+from symgibbs.papers.tex.tokens import Unreadable
 
 
 def nested(points: Sequence[Basic]) -> Basic:
@@ -45,6 +45,11 @@ def coordinate_spaces(space: SpaceExpr, count: int, context: Context) -> list[Sp
 def drawing(law: Law, variables: Sequence[Tree], context: Context) -> AbstractContextManager[Context]:
     """A context in which the variables, in the measure's own order, are bound; or else one anonymous point."""
     return context.binding(variables, coordinate_spaces(law.measure.space, len(variables) or 1, context))
+
+
+def mass(law: Law, context: Context) -> Expr:
+    with drawing(law, [], context) as inner:
+        return Expect(1, (inner.points[0], law.measure))
 
 
 def _folded(labels: Sequence[Tree]) -> list[Tree]:
@@ -175,10 +180,9 @@ def summed(factors: Sequence[Expr], points: Sequence[Basic], context: Context) -
 
 def with_density(value: Expr, points: Sequence[Basic]) -> MeasureExpr:
     """The measure whose density at `points` is `value`, built from the measures whose densities it is made of."""
-    if isinstance(value, Add) and (parts := [_linear(term, points) for term in value.args]) and None not in parts:
-        return MeasureSum(*parts)
-    if (measure := _linear(value, points)) is not None:
-        return measure
+    parts = [part for term in Add.make_args(value) if (part := _linear(term, points)) is not None]
+    if len(parts) == len(Add.make_args(value)):
+        return parts[0] if len(parts) == 1 else MeasureSum(*parts)
     binders, rest = weights([value], points)
     return WithDensity(Mul(*rest), (nested(points), _joint(binders, points)))
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from symgibbs.papers import names
-from symgibbs.papers.syntax import NOTHING, Tree
+from symgibbs.papers.meaning import names
+from symgibbs.papers.tex.syntax import NOTHING, Tree
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,20 @@ class Definition:
     time: int = field(default=0, compare=False)
 
     @cached_property
+    def variables(self) -> list[Tree]:
+        """The arguments before the bar."""
+        before = names.listed(names.cut(self.arguments, "\\mid", ";")[0])
+        return [variable for variable in before if variable != names.PLACEHOLDER]
+
+    @cached_property
+    def given(self) -> list[tuple[Tree, Tree]]:
+        """Each condition's label and variable: X and x in `P_{Y|X=x}`, and x twice in `p(y | x)`."""
+        labels = zip(names.variable_labels(self.name)[1], self.conditions, strict=False)
+        after = [item for part in names.cut(self.arguments, "\\mid", ";")[1:] for item in names.listed(part)]
+        written = [(label, value or names.recased(label, capital=False)) for label, value in labels]
+        return [(variable, variable) for variable in after] or written
+
+    @cached_property
     def mentions(self) -> frozenset[Tree]:
         parts = [part for tree in (self.body, self.reference) for part in tree.walk() if names.is_name(part)]
         return frozenset(names.split_conditions(part)[0] for part in parts)
@@ -59,7 +73,7 @@ class Definition:
 
 @dataclass(frozen=True)
 class Assumption:
-    """A `relation`, a range of a scalar that is an `integer`, an `almost everywhere` measure, or an `unread` comment."""
+    """A `relation`, a scalar that is an `integer`, an `almost everywhere` measure, or an `unread` comment."""
 
     kind: str
     tree: Tree

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from symgibbs.papers.tokens import Stream, Token, Unreadable, shortened, spelled, tokenise
+from symgibbs.papers.tex.tokens import Stream, Token, Unreadable, shortened, spelled, tokenise
 
 MAX_EXPANSION = 100_000
 NO_VALUE, TRUE, FALSE = Token("\\NoValue"), Token("\\BooleanTrue"), Token("\\BooleanFalse")
@@ -123,9 +123,9 @@ class Macros:
             )
             stream.push({branch: stream.argument() for branch in test[2]}.get("T" if holds else "F", []))
         elif text in _TWO_WAY_TESTS:
-            holds = _TWO_WAY_TESTS[text](stream)
+            decide = _TWO_WAY_TESTS[text](stream)
             branches = stream.argument(), stream.argument()
-            stream.push(branches[not holds(stream)])
+            stream.push(branches[not decide(stream)])
         else:
             return False
         return True

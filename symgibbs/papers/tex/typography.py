@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from symgibbs.papers.tokens import Stream, Token, Unreadable, joined, shortened, spelled
+from symgibbs.papers.tex.tokens import Stream, Token, Unreadable, joined, shortened, spelled
 
 MAX_DEPTH = 40
 MAX_SYMBOLS = 20_000

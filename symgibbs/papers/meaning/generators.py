@@ -5,12 +5,12 @@ from typing import Any
 from sympy import Expr, Lambda, Symbol
 
 from symgibbs.language.generators import DivergenceGenerator, FGibbs, FNormaliser
-from symgibbs.papers import laws, names
-from symgibbs.papers.calls import written
-from symgibbs.papers.reading import Closure, Context, Law
-from symgibbs.papers.scope import Declaration, Definition
-from symgibbs.papers.syntax import NOTHING, Tree
-from symgibbs.papers.tokens import Unreadable
+from symgibbs.papers.meaning import laws, names
+from symgibbs.papers.meaning.calls import written
+from symgibbs.papers.meaning.reading import Closure, Context, Law
+from symgibbs.papers.meaning.scope import Declaration, Definition
+from symgibbs.papers.tex.syntax import NOTHING, Tree
+from symgibbs.papers.tex.tokens import Unreadable
 
 
 def generator_of(name: Tree, context: Context) -> Any:

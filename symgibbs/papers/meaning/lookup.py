@@ -7,14 +7,14 @@ from sympy import Basic, Derivative, E, Subs, Symbol
 from symgibbs.language.binding import substitute
 from symgibbs.language.generators import Conjugate, ConjugateSlope, DivergenceGenerator, Slope
 from symgibbs.language.measures import IID, Dirac
-from symgibbs.papers import declared, definitions, entropies, names, points, standard, undeclared
-from symgibbs.papers.arithmetic import power, size
-from symgibbs.papers.calls import Call
-from symgibbs.papers.generators import generator_of
-from symgibbs.papers.reading import Closure, Context, Law, Value, as_number
-from symgibbs.papers.scope import Declaration, Definition
-from symgibbs.papers.syntax import NOTHING, Tree
-from symgibbs.papers.tokens import Unreadable
+from symgibbs.papers.meaning import declared, definitions, entropies, names, points, standard, undeclared
+from symgibbs.papers.meaning.arithmetic import power, size
+from symgibbs.papers.meaning.calls import Call
+from symgibbs.papers.meaning.generators import generator_of
+from symgibbs.papers.meaning.reading import Closure, Context, Law, Value, as_number
+from symgibbs.papers.meaning.scope import Declaration, Definition
+from symgibbs.papers.tex.syntax import NOTHING, Tree, gathered
+from symgibbs.papers.tex.tokens import Unreadable
 
 
 def resolve(call: Call) -> Value:
@@ -25,7 +25,7 @@ def resolve(call: Call) -> Value:
         if call.has_arguments or call.wants_law:
             raise Unreadable(f"{call.name} is a variable, but is used as a function or a measure")
         return points.numeric(binding, call.context)
-    for attempt in (entropies.value_of, _conjugate_slope, _known, standard.value_of, _decorated):
+    for attempt in (entropies.value_of, _conjugate_slope, _known, standard.value_of, _derivative, _decorated):
         value = attempt(call)
         if value is not None:
             return value
@@ -49,15 +49,14 @@ def _parameter(call: Call, parameter: Closure) -> Value:
 
 
 def best_definition(call: Call) -> definitions.Match | None:
-    """The closest match, and of those the latest. A definition keeps the meanings that its names had when it was made."""
+    """The closest match, and of those the latest. In a definition, names keep the meanings that they had then."""
     entries = [entry for entry in call.context.reading.scope.about(call.name) if isinstance(entry, Definition)]
     matches = [match for entry in entries if (match := definitions.matching(entry, call))]
     time = call.context.time
     earlier = [match for match in matches if time is None or match.definition.time <= time]
-    best = min(reversed(earlier) if earlier else matches, key=lambda match: match.distance, default=None)
     if earlier and time is not None and any(match.definition.time == time + 1 for match in matches):
         call.context.reading.doubt(f"{call.name} is defined both before and just after a definition that uses it")
-    return best
+    return min(earlier[::-1] or matches, key=lambda match: match.distance, default=None)
 
 
 def _known(call: Call) -> Value | None:
@@ -76,34 +75,24 @@ def _known(call: Call) -> Value | None:
 
 
 def _decorated(call: Call) -> Value | None:
-    """A script that is not part of the name: a power, a derivative, a sample, or the point of a point mass."""
+    """A script that is not part of the name: a power, a sample, a conjugate, or the point of a point mass."""
     name, context = call.name, call.context
-    above, below = names.upper(name), names.lower(name)
-    base = names.rescripted(name, below, NOTHING)
-    if name.text.startswith("'") and above == NOTHING and (value := _derivative(call)) is not None:
-        return value
-    if names.head(name) == "\\delta" and below != NOTHING and (call.wants_law or context.wants_measure):
+    above, below, base = names.upper(name), names.lower(name), names.without_upper(name)
+    wants_measure = call.wants_law or context.wants_measure
+    if names.head(name) == "\\delta" and below != NOTHING and wants_measure:
         return Law(Dirac(points.point(below, context, or_number=not names.is_letter(below))))
     if above == NOTHING:
-        return E if names.letter(name) == "e" and name.kind == "name" and not call.has_arguments else None
-    if (
-        above.text == "*"
-        and call.has_arguments
-        and names.letter(base) not in names.MEASURE_LETTERS
-        and (generator := generator_of(base, context))
-    ):
+        return E if name.text in ("e", "\\mathrm{e}") and not call.has_arguments else None
+    may_be_conjugate = above.text == "*" and call.has_arguments and names.letter(base) not in names.MEASURE_LETTERS
+    if may_be_conjugate and (generator := generator_of(base, context)):
         return Conjugate(generator, declared.only_argument(call))
     first, *count = above.spread("product")
-    if first.text == "\\otimes" or ((call.wants_law or context.wants_measure) and above.text == "n"):
-        sample = IID(context.law(base).measure, size(Tree("product", "", tuple(count)) if count else above, context))
+    if first.text == "\\otimes" or (wants_measure and above.text == "n"):
+        sample = IID(context.law(base).measure, size(gathered("product", count or [above]), context))
         return declared.read_at(Law(sample), call)
     if _is_label(above, call) and names.letter(name) != "e":
         return None
-    if (
-        names.letter(base) == "T"
-        or above.text == "T"
-        or (call.has_arguments and above.kind == "sum" and str(above).endswith("- 1") and len(above.parts) == 2)
-    ):
+    if names.letter(above) == "T" or (call.has_arguments and str(above) == "- 1"):
         raise Unreadable(f"{call} may be a transpose or an inverse")
     return power(as_number(resolve(replace(call, name=base)), base), context.number(above))
 
@@ -111,48 +100,37 @@ def _decorated(call: Call) -> Value | None:
 def _conjugate_slope(call: Call) -> Value | None:
     if call.name.text != "'" or names.upper(call.name).text != "*":
         return None
-    generator = generator_of(names.rescripted(call.name, names.lower(call.name), NOTHING, ""), call.context)
+    generator = generator_of(names.unprimed(names.without_upper(call.name)), call.context)
     return None if generator is None else ConjugateSlope(generator, declared.only_argument(call))
 
 
 def _is_label(above: Tree, call: Call) -> bool:
     """Whether an upper script is part of a name that is not known with it."""
-    context = call.context
-    base = names.rescripted(call.name, names.lower(call.name), NOTHING)
-    if above.kind in ("group", "list") or call.wants_law or call.conditions:
+    context, base = call.context, names.without_upper(call.name)
+    is_word = above.kind == "name" and not names.is_letter(above)
+    if is_word or above.kind in ("group", "list") or call.wants_law or call.conditions:
         return True
-    if above.kind == "name" and not names.is_letter(above):
-        return True
-    is_known = base in context.bindings or any(entry.name == base for entry in context.reading.scope.about(base))
-    is_measure = above in context.bindings and names.letter(above) in names.MEASURE_LETTERS
-    is_measure = is_measure or any(
-        entry.name == above and getattr(entry, "is_measure", False) for entry in context.reading.scope.about(above)
-    )
-    return is_measure or (call.has_arguments and names.is_name(above) and not is_known)
+    is_parameter = above in context.bindings and names.letter(above) in names.MEASURE_LETTERS
+    is_known = base in context.bindings or context.reading.scope.latest(base) is not None
+    is_index = call.has_arguments and names.is_name(above) and not is_known
+    return is_parameter or is_index or context.reading.scope.is_measure(above)
 
 
 def _derivative(call: Call) -> Value | None:
-    name, context = call.name, call.context
-    base = names.rescripted(name, names.lower(name), NOTHING, "")
-    if len(call.all_arguments) != 1:
+    """f′(t), for a generator or for a function of one number that the paper defines."""
+    name, context, base = call.name, call.context, names.unprimed(call.name)
+    if not name.text.startswith("'") or len(call.all_arguments) != 1 or names.letter(base) in names.MEASURE_LETTERS:
         return None
     if name.text == "'" and isinstance(generator := generator_of(base, context), DivergenceGenerator):
         return Slope(generator, declared.only_argument(call))
     match = best_definition(replace(call, name=base))
-    if match is None or names.letter(base) in names.MEASURE_LETTERS or not names.is_small(match.definition.arguments):
+    if match is None or not names.is_small(match.definition.arguments):
         return None
-    at = declared.only_argument(call)
-    variable = (
-        at
-        if type(at) is Symbol and str(at) not in str(base)
-        else Symbol(context.reading.name("\\mathrm{at}"), real=True)
-    )
-    probe = Symbol(context.reading.name("\\mathrm{at}"), real=True)
+    at, probe = declared.only_argument(call), Symbol(context.reading.name("\\mathrm{at}"), real=True)
     value = as_number(resolve(replace(call, name=base, arguments=context.held(probe))), base)
-    derivative = Derivative(value, (probe, len(name.text)))
-    if variable != probe and variable not in value.free_symbols:
-        return Derivative(substitute(value, {probe: variable}), (variable, len(name.text)))
-    return Subs(derivative, probe, at)
+    if type(at) is Symbol and at not in value.free_symbols:
+        return Derivative(substitute(value, {probe: at}), (at, len(name.text)))
+    return Subs(Derivative(value, (probe, len(name.text))), probe, at)
 
 
 def takes_arguments(name: Tree, group: Tree, context: Context) -> bool:
@@ -170,7 +148,7 @@ def takes_arguments(name: Tree, group: Tree, context: Context) -> bool:
         )
     if isinstance(binding, Basic):
         return False
-    base = names.rescripted(stem, names.lower(stem), NOTHING, "")
+    base = names.unprimed(names.without_upper(stem))
     for candidate in dict.fromkeys((stem, base)):
         if (verdict := _known_to_take(Call.of(candidate, inside, context), is_point)) is not None:
             return verdict

@@ -1,15 +1,15 @@
 """Names as points and as scalars."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from sympy import Basic, Expr, Function, Symbol, Tuple
 
 from symgibbs.language.spaces import Coordinate, Point, SampleSpace, SpaceExpr, space_of
-from symgibbs.papers import names
-from symgibbs.papers.reading import Closure, Context, Shadowed
-from symgibbs.papers.scope import Definition
-from symgibbs.papers.syntax import NOTHING, Tree
-from symgibbs.papers.tokens import Unreadable, shortened
+from symgibbs.papers.meaning import laws, names
+from symgibbs.papers.meaning.reading import Closure, Context, Shadowed
+from symgibbs.papers.meaning.scope import Definition
+from symgibbs.papers.tex.syntax import NOTHING, Tree
+from symgibbs.papers.tex.tokens import Unreadable, shortened
 
 
 def binding_of(name: Tree, context: Context) -> Closure | Basic | None:
@@ -24,6 +24,11 @@ def point(tree: Tree, context: Context, space: SpaceExpr | None = None, *, or_nu
     found = _point(names.unbracketed(tree), context, space, or_number)
     context.reading.spaces.unify(space, space_of(found))
     return found
+
+
+def point_of(space: SpaceExpr, coordinates: Sequence[Closure], context: Context) -> Basic:
+    spaces = laws.coordinate_spaces(space, len(coordinates), context)
+    return laws.nested([point(*closure, own) for closure, own in zip(coordinates, spaces, strict=True)])
 
 
 def argument(closure: Closure, slot: Hashable) -> Basic:

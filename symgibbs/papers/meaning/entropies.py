@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from sympy import Basic, Expr, S
 
 from symgibbs.language.random_variables import Entropy, Information, random_variables
-from symgibbs.papers import names, standard
-from symgibbs.papers.calls import Call, written
-from symgibbs.papers.families import chain_for, independent
-from symgibbs.papers.reading import Closure, Context
-from symgibbs.papers.scope import Declaration, Definition
-from symgibbs.papers.syntax import NOTHING, Tree, gathered
-from symgibbs.papers.tokens import Unreadable, shortened
+from symgibbs.papers.meaning import names, standard
+from symgibbs.papers.meaning.calls import Call, written
+from symgibbs.papers.meaning.families import chain_for, independent
+from symgibbs.papers.meaning.reading import Closure, Context
+from symgibbs.papers.meaning.scope import Declaration, Definition
+from symgibbs.papers.tex.syntax import NOTHING, Tree
+from symgibbs.papers.tex.tokens import Unreadable, shortened
 
 
 def value_of(call: Call) -> Expr | None:
@@ -39,21 +39,15 @@ def variable_names(tree: Tree, context: Context) -> list[Tree] | None:
         is_applied = tree.kind == "product" and any(part.kind == "group" for part in tree.parts)
         return None if None in parts or is_applied else [name for part in parts for name in part or ()]
     scope = context.reading.scope
-    if isinstance(definition := scope.latest(tree), Definition) and definition.arguments == NOTHING:
-        entries = [scope.latest(name) for name in definition.mentions]
-        if (
-            definition.form != "value"
-            or any(map(scope.may_be_measure, definition.mentions))
-            and not _has_operator(definition)
-        ):
+    definition = scope.latest(tree)
+    if isinstance(definition, Definition) and definition.arguments == NOTHING and not _is_number(definition):
+        if definition.form != "value" or any(map(scope.may_be_measure, definition.mentions)):
             return None
-        if definition.body.kind == "group" and not any(isinstance(part, Definition) for part in entries):
-            if (members := variable_names(definition.body, context.but(bindings={}))) is not None:
-                return members
-        if not _has_operator(definition):
-            context.reading.doubt(
-                f"{tree} is read as any random variable, without its definition at {definition.place}"
-            )
+        is_flat = not any(isinstance(scope.latest(name), Definition) for name in definition.mentions)
+        is_tuple = is_flat and definition.body.kind == "group"
+        if is_tuple and (members := variable_names(definition.body, context.but(bindings={}))):
+            return members
+        context.reading.doubt(f"{tree} is read as any random variable, without its definition at {definition.place}")
     if not _is_plain_capital(tree) or scope.is_measure(tree):
         return None
     indices = {name: written(Closure(name, context)).tree for name in names.script_names(tree)}
@@ -64,7 +58,7 @@ def variable_names(tree: Tree, context: Context) -> list[Tree] | None:
     return [names.replaced(tree, indices)]
 
 
-def _has_operator(definition: Definition) -> bool:
+def _is_number(definition: Definition) -> bool:
     """Whether it defines a number, such as a partition function Z, that only shares its letter with a variable."""
     return any(names.head(part) in ("\\log", "\\exp", "e", "\\sum") for part in definition.body.walk())
 
@@ -77,12 +71,7 @@ def _is_plain_capital(tree: Tree) -> bool:
 def _may_be_block(name: Tree) -> bool:
     """Such as `X^n`, `X_{1:n}` and `X_{<i}`, which contain other variables."""
     above, below = names.upper(name), names.lower(name)
-    is_plain_index = (
-        below.kind in ("nothing", "number")
-        or names.is_small(below)
-        or not names.is_letter(below)
-        and names.is_name(below)
-    )
+    is_plain_index = below.kind in ("nothing", "number") or (names.is_name(below) and not names.is_capital(below))
     return (above.kind not in ("nothing", "group") and above.text != "*") or not is_plain_index
 
 
@@ -112,7 +101,7 @@ def _of_densities(call: Call, groups: list[list[Tree]]) -> Expr | None:
 
     def entropy(*chosen: list[Tree]) -> Expr:
         kept = [name for name in everything if any(name in group for group in chosen)]
-        listed = gathered("list", names.with_commas([names.recased(name, capital=family.is_labelled) for name in kept]))
+        listed = names.conditional([names.recased(name, capital=family.is_labelled) for name in kept])
         labelled = names.rescripted(family.name, listed, names.upper(family.name))
         law = labelled if family.is_labelled else names.applied(family.name, listed)
         return standard.entropy(context.law(law), context) if kept else S.Zero

@@ -7,21 +7,22 @@ when a later part of a formula changes how an earlier part must be read, the rea
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from sympy import Basic, Expr, Symbol
 
 from symgibbs.language.spaces import REALS, Point, ProductSpace, SampleSpace, Space, SpaceExpr
 from symgibbs.language.terms import MeasureExpr
-from symgibbs.papers import names
-from symgibbs.papers.scope import Declaration, Scope
-from symgibbs.papers.syntax import Tree
-from symgibbs.papers.tokens import Unreadable, shortened
+from symgibbs.papers.meaning import names
+from symgibbs.papers.meaning.scope import Declaration, Scope
+from symgibbs.papers.tex.syntax import Tree
+from symgibbs.papers.tex.tokens import Unreadable, shortened
 
 MAX_PASSES = 100
 MAX_TERMS = 20_000
 MAX_NESTING = 60
 Result = TypeVar("Result")
+Inputs: TypeAlias = tuple[tuple[Tree, Basic], ...]
 
 
 class _Again(Exception):
@@ -36,11 +37,11 @@ class Law:
     labels: tuple[Tree, ...] = ()
     written: tuple[Tree, ...] = ()
     """The labels in the paper's order, where that is not the measure's."""
-    inputs: tuple[tuple[Tree, Basic], ...] = ()
+    inputs: Inputs = ()
     """For a kernel such as `P_{Y|X}`, each condition that has no value yet, and the point that stands for it."""
 
 
-Value = Expr | Law
+Value: TypeAlias = Expr | Law
 
 
 class Closure(NamedTuple):
@@ -184,14 +185,25 @@ class Context:
         return replace(self, **changes)
 
     def value(self, tree: Tree) -> Value:
+        with self.nested():
+            return self.reading.evaluate(tree, self)
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
         now = self.reading.now
         now.terms += 1
         now.nesting += 1
         if now.terms > MAX_TERMS or now.nesting > MAX_NESTING:
             raise Unreadable("it is too large or too deep once its definitions are unfolded; does one use itself?")
-        value = self.reading.evaluate(tree, self)
+        yield
         now.nesting -= 1
-        return value
+
+    @contextmanager
+    def closing(self) -> Iterator[None]:
+        """A bracket: the operators inside it reach no further."""
+        start = len(self.reading.now.open_ended)
+        yield
+        del self.reading.now.open_ended[start:]
 
     def number(self, tree: Tree) -> Expr:
         return as_number(self.but(wants_measure=False, wants_kernel=False).value(tree), tree)

@@ -10,8 +10,8 @@ from lark import Lark, Transformer, UnexpectedToken
 from lark import Token as Lexeme
 from lark.lexer import Lexer
 
-from symgibbs.papers.tokens import Token, Unreadable, joined, shortened
-from symgibbs.papers.typography import MAX_DEPTH, commands, is_name
+from symgibbs.papers.tex.tokens import Token, Unreadable, joined, shortened
+from symgibbs.papers.tex.typography import MAX_DEPTH, commands, is_name
 
 CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "{": "}"}
 RELATIONS = {"=", "<", ">"} | commands(
@@ -42,8 +42,9 @@ _AFTER_OPERAND = {",", ";", "\\mid", "|", "\\|", ")", "]", "}"}
 
 
 class Tree(NamedTuple):
-    """A `name`, `number` or `mark` (a sign or a separator); or a `list`, `relation`, `sum` or `product` with its marks
-    among its parts; or a `group`, `fraction`, `root`, `brace`, or `script` (base, lower, upper; its text the primes)."""
+    """A `name`, `number` or `mark` (a sign or a separator); a `list`, `relation`, `sum` or `product`, with its marks
+    among its parts; a `group`, `fraction`, `root` or `brace`; or a `script`: base, lower and upper, and primes.
+    """
 
     kind: str
     text: str = ""
@@ -193,7 +194,7 @@ class _Builder(Transformer):
 
     def script(self, items: list[Any]) -> Tree:
         base, *rest = map(_as_tree, items)
-        scripts, primes = {}, ""
+        scripts, primes = dict[str, Tree](), ""
         following = iter(rest)
         for mark in following:
             if mark.text == "'":

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from symgibbs.errors import InvalidInput
-from symgibbs.papers.macros import MAX_EXPANSION, Macros, Runaway
-from symgibbs.papers.tokens import DIRECTIVE, PARAGRAPH, Stream, Token, Unreadable, shortened, spelled, tokenise
+from symgibbs.papers.tex.macros import MAX_EXPANSION, Macros, Runaway
+from symgibbs.papers.tex.tokens import DIRECTIVE, PARAGRAPH, Stream, Token, Unreadable, shortened, spelled, tokenise
 
 MAX_BYTES = 10_000_000
 MAX_INPUTS = 2_000

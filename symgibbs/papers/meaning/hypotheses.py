@@ -10,13 +10,12 @@ from sympy import Basic, Eq, Ge, Gt, Le, Lt, Mul, Ne, false
 from symgibbs.errors import InvalidInput
 from symgibbs.language.random_variables import Independent, Markov
 from symgibbs.language.references import Counting
-from symgibbs.papers import entropies, laws, names
-from symgibbs.papers.comments import bare_names
-from symgibbs.papers.meaning import evaluate
-from symgibbs.papers.reading import Context, Law, Reading
-from symgibbs.papers.scope import Assumption, Scope
-from symgibbs.papers.syntax import NOTHING, Tree
-from symgibbs.papers.tokens import Unreadable, shortened
+from symgibbs.papers.meaning import entropies, laws, names
+from symgibbs.papers.meaning.expressions import evaluate
+from symgibbs.papers.meaning.reading import Context, Law, Reading
+from symgibbs.papers.meaning.scope import Assumption, Scope
+from symgibbs.papers.tex.syntax import NOTHING, Tree
+from symgibbs.papers.tex.tokens import Unreadable, shortened
 
 _RELATIONS = {"=": Eq, "\\ne": Ne, "<": Lt, ">": Gt, "\\le": Le, "\\ge": Ge}
 
@@ -51,8 +50,8 @@ def _relation(sign: str, left: Tree, right: Tree, context: Context) -> list[Basi
     if sign not in _RELATIONS:
         raise Unreadable(f"{sign} is not a relation that can be assumed")
     values = [context.value(left), context.value(right)]
-    if sign == "=" and all(isinstance(value, Law) for value in values):
-        return [Eq(*laws.aligned(*values, context), evaluate=False)]
+    if sign == "=" and isinstance(values[0], Law) and isinstance(values[1], Law):
+        return [Eq(*laws.aligned(values[0], values[1], context), evaluate=False)]
     if sign in "<>" and 0 in values and isinstance(law := values[sign == "<"], Law):  # P > 0: it has full support
         return [Counting(law.measure.space) << law.measure]
     if any(isinstance(value, Law) for value in values):
@@ -66,10 +65,11 @@ def _relation(sign: str, left: Tree, right: Tree, context: Context) -> list[Basi
 
 
 class Footprint(NamedTuple):
-    """The objects that an assumption is about; those of them that some choice always meets it; or why it is not read."""
+    """The objects that an assumption is about, and those that can always be chosen to meet it; or why it is unread."""
 
     objects: frozenset[str]
     free_ends: frozenset[str] = frozenset()
+    is_of_random_variables: bool = False
     problem: str = ""
 
 
@@ -90,10 +90,10 @@ def _footprint(assumption: Assumption, scope: Scope) -> Footprint:
     def read(context: Context) -> Footprint:
         hypotheses(assumption, context)
         ends = [str(names.split_conditions(side)[0]) for side in tree.operands] if tree.marks == ["\\ll"] else []
-        return Footprint(objects(context), objects(context).intersection(ends))
+        return Footprint(objects(context), objects(context).intersection(ends), bool(context.reading.known("random")))
 
     reading = Reading(scope, evaluate)
-    reading.bare = bare_names(tree) if assumption.kind == "relation" else set()
+    reading.bare = names.bare_names(tree) if assumption.kind == "relation" else set()
     try:
         return reading.run(read) if tree != NOTHING else Footprint(frozenset(), problem="it cannot be read")
     except InvalidInput as error:

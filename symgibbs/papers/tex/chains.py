@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from symgibbs.papers.syntax import CLOSERS, RELATIONS
-from symgibbs.papers.tokens import Stream, Token, shortened, spelled
-from symgibbs.papers.typography import GAP, ROW, commands, printed
+from symgibbs.papers.tex.syntax import CLOSERS, RELATIONS
+from symgibbs.papers.tex.tokens import Stream, Token, shortened, spelled
+from symgibbs.papers.tex.typography import GAP, ROW, commands, printed
 
 _CONNECTIVES = commands("iff implies Rightarrow Leftarrow Leftrightarrow Longrightarrow Longleftrightarrow impliedby")
 _BINARY = {"+", "-", "/", "\\cdot", "\\times", "\\otimes", "\\circ"}
@@ -14,9 +14,14 @@ _PUNCTUATION = {",", ".", ";"}
 _SPACING = {"&", GAP}
 _CLAIM_SIGNS = {"=", "\\le", "\\ge", "\\triangleq", "\\eqqcolon"}
 _CONDITION_WORDS = re.compile(
-    r"(?i)\b(if|iff|for|when|whenever|where|with|provided|given|unless|subject|such|otherwise|assuming|under|s\.t|w\.p)\b"
+    r"(?i)\b(if|iff|for|forall|exists|when|whenever|where|with|provided|given|unless|subject|such|otherwise|assuming|"
+    r"under|only|s\.t|w\.p|a\.\s*[es]|almost)\b"
 )
-_HARMLESS = re.compile(r"(?i)\\forall|\\text\{ *for (all|every|each|any) *\}")
+_INTRODUCTION = re.compile(
+    r"\\forall|\\text\{ *(if|for|when|whenever|where|provided)( all| any| each| every| that)? *\}"
+)
+_REASON = re.compile(r"(\\text\{ *)?([(\[](?!\W*(text\W*)?(if|when|for|only)\b)|by |since )")
+_ANY_VALUE = re.compile(r"(\\?[a-z]+?|[A-Z])'?( ?\\in\\mathcal\{[A-Z]\})?")
 _TWO_READINGS = "a row may continue the one above or start afresh; end the row above with a comma, or start with a sign"
 
 
@@ -60,7 +65,7 @@ def chains(kind: str, tokens: Sequence[Token]) -> list[Chain]:
     found = _Chainer(rows).chains
     if any(symbol.text in _CONNECTIVES for symbol in symbols):
         for chain in found:
-            chain.conditions.append([next(symbol for symbol in symbols if symbol.text in _CONNECTIVES)])
+            chain.conditions = [[next(symbol for symbol in symbols if symbol.text in _CONNECTIVES)]]
     return [chain for chain in found if len(chain.links) > 1]
 
 
@@ -200,7 +205,7 @@ class _Chainer:
         pieces = _pieces(stop + row.symbols if depth else row.symbols, depth)
         if not pieces:
             return
-        if _is_remark(pieces[0]) and _is_prose(pieces[0][0]) or row.symbols[0].text in _CONNECTIVES:
+        if _is_prose(pieces[0][0]) or row.symbols[0].text in _CONNECTIVES:
             self._add_beside(pieces, row, self._open)
             return
         continues, problem = (True, "") if depth else self._continues(row, pieces[0], bool(stop), is_before_sign)
@@ -257,13 +262,13 @@ class _Chainer:
         for piece in pieces:
             text, signs = spelled(piece), _signs(piece)
             if _is_remark(piece):
-                is_reason = text.lstrip("\\text{ ").startswith(("(", "[", "by ", "since "))
-                is_condition = is_condition or bool(_HARMLESS.match(text) or _CONDITION_WORDS.search(text))
-                is_condition = is_condition and not is_reason
-                if main and is_condition and not _HARMLESS.fullmatch(text) or main and re.search(r"a\.\s*[es]\.", text):
+                is_condition = (is_condition or bool(_CONDITION_WORDS.search(text))) and not _REASON.match(text)
+                if main and is_condition and not _INTRODUCTION.fullmatch(text):
                     main.conditions.append(piece)
             elif signs and set(signs) <= _CLAIM_SIGNS and ("\\triangleq" in signs or not is_condition):
                 self._add_column(piece, row, main)
+            elif is_condition and _ANY_VALUE.fullmatch(text):
+                continue
             elif main and (signs or is_condition or len(piece) <= 6):
                 main.conditions.append(piece)
             elif main:

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from symgibbs.papers import declared, names
-from symgibbs.papers.calls import Call
-from symgibbs.papers.reading import Value
-from symgibbs.papers.scope import Declaration
-from symgibbs.papers.syntax import Tree
-from symgibbs.papers.tokens import Unreadable
+from symgibbs.papers.meaning import declared, names
+from symgibbs.papers.meaning.calls import Call
+from symgibbs.papers.meaning.reading import Value
+from symgibbs.papers.meaning.scope import Declaration
+from symgibbs.papers.tex.syntax import Tree
+from symgibbs.papers.tex.tokens import Unreadable
 
 _NEVER_ARBITRARY = {
     "O",
@@ -55,7 +55,8 @@ def _guess(call: Call) -> Declaration:
     letter, (targets, conditions) = names.letter(name), names.variable_labels(name)
     is_measure = _is_used_as_measure(call, name)
     is_special = not names.is_letter(name) or names.head(name) in _NEVER_ARBITRARY or "mathbb" in names.head(name)
-    if is_special and (call.has_arguments or is_measure and names.head(name) not in ("\\mathbb{P}", "\\mathbb{Q}")):
+    is_plain_law = names.head(name) in ("\\mathbb{P}", "\\mathbb{Q}") and not call.has_arguments
+    if is_special and (call.has_arguments or is_measure) and not is_plain_law:
         raise Unreadable(f"{call} is not defined; write % symgibbs: define {call} = ...")
     if (family := names.unlabelled(name)) and (is_measure or letter in names.MEASURE_LETTERS):
         return Declaration("probability", family, targets, conditions, is_labelled=True, is_guessed=True)
@@ -84,7 +85,7 @@ def _density(call: Call, name: Tree) -> Declaration:
 
     def variable(tree: Tree) -> Tree:
         """x for x′ and for X, unless x stands beside it."""
-        plain = names.recased(names.rescripted(tree, names.lower(tree), names.upper(tree), ""), capital=False)
+        plain = names.recased(names.unprimed(tree), capital=False)
         return tree if plain in written else plain
 
     at, given = (tuple(variable(closure.tree) for closure in part) for part in (call.at, call.after_bar))

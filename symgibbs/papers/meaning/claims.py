@@ -13,14 +13,13 @@ from symgibbs.language.measures import Posterior
 from symgibbs.language.references import Counting
 from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Identity, Inequality
-from symgibbs.papers import laws, names, points
-from symgibbs.papers.comments import bare_names
-from symgibbs.papers.hypotheses import bearing_on, footprint, hypotheses, objects
-from symgibbs.papers.meaning import evaluate
-from symgibbs.papers.reading import Context, Law, Pass, Reading, Value
-from symgibbs.papers.scope import Assumption, Scope
-from symgibbs.papers.syntax import Tree
-from symgibbs.papers.tokens import Unreadable
+from symgibbs.papers.meaning import laws, names, points
+from symgibbs.papers.meaning.expressions import evaluate
+from symgibbs.papers.meaning.hypotheses import bearing_on, footprint, hypotheses, objects
+from symgibbs.papers.meaning.reading import Closure, Context, Law, Pass, Reading, Value
+from symgibbs.papers.meaning.scope import Assumption, Scope
+from symgibbs.papers.tex.syntax import Tree, gathered
+from symgibbs.papers.tex.tokens import Unreadable
 
 SIGNS = {"=": "=", "\\le": "<=", "\\ge": ">="}
 
@@ -28,7 +27,7 @@ SIGNS = {"=": "=", "\\le": "<=", "\\ge": ">="}
 @dataclass
 class Claim:
     statements: list[Any]
-    """The statement; or, if it holds only almost everywhere and the paper does not say for which measure, one for each."""
+    """The statement; or one for each measure that it may be claimed almost everywhere for."""
     met: Pass
     sides: tuple[frozenset[Tree], frozenset[Tree]]
     """The scalars on each side."""
@@ -36,7 +35,7 @@ class Claim:
 
 def read_claim(left: Tree, sign: str, right: Tree, scope: Scope, bare: set[Tree]) -> Claim:
     reading = Reading(scope, evaluate)
-    reading.bare = bare | bare_names(left) | bare_names(right)
+    reading.bare = bare | names.bare_names(left) | names.bare_names(right)
     return reading.run(lambda context: _claim(left, sign, right, context))
 
 
@@ -102,11 +101,10 @@ def _given(context: Context) -> list[Basic]:
     reading, scope = context.reading, context.reading.scope
     assumptions = [assumption for assumption in scope.assumptions if assumption.kind != "almost everywhere"]
     for assumption in assumptions:
-        if footprint(assumption, scope).problem:
+        found = footprint(assumption, scope)
+        if found.problem:
             reading.doubt(f"what is assumed at {assumption.place} was not read")
-        elif ("linked",) in reading.facts and {"\\to", "\\perp", "-", "\\leftrightarrow"} & set(
-            names.cut(assumption.tree, "\\mid")[0].marks
-        ):
+        elif found.is_of_random_variables and ("linked",) in reading.facts:
             reading.doubt(f"what is assumed of random variables at {assumption.place} is not applied to densities")
     relevant = bearing_on(objects(context), assumptions, scope)
     return [hypothesis for assumption in relevant for hypothesis in hypotheses(assumption, context)]
@@ -114,42 +112,28 @@ def _given(context: Context) -> list[Basic]:
 
 def _almost_everywhere(statement: Any, context: Context) -> list[Over]:
     """A derivative at a free point is fixed only almost everywhere, and so is a posterior."""
-    free = {
-        symbol for side in (statement.lhs, statement.rhs) for symbol in side.free_symbols if isinstance(symbol, Point)
-    }
-    for assumption in reversed(context.reading.scope.assumptions):
-        if (
-            assumption.kind == "almost everywhere"
-            and (stated := _stated(assumption, context))
-            and free & set(leaves(stated.variable))
-        ):
-            return [stated]
-    nodes = [node for side in (statement.lhs, statement.rhs) for node in _at_free_points(side, free)]
+    sides = Tuple(statement.lhs, statement.rhs)
+    free = {symbol for symbol in sides.free_symbols if isinstance(symbol, Point)}
+    stated = [entry for entry in context.reading.scope.assumptions if entry.kind == "almost everywhere" and free]
+    for binder in (_stated(assumption, context) for assumption in reversed(stated)):
+        if free & set(leaves(binder.variable)):
+            return [binder]
+    nodes = _at_free_points(sides, free)
     derivatives = [node for node in nodes if isinstance(node, RN) and not laws.is_density(node)]
-    binders = [
-        Over(node.point, measure)
-        for part in ("reference", "measure")
-        for node in derivatives
-        for measure in [getattr(node, part)]
-    ]
+    binders = [Over(node.point, node.reference) for node in derivatives]
+    binders += [Over(node.point, node.measure) for node in derivatives]
     if not statement.has(Counting):
         binders += [Over(node.point, node.evidence) for node in nodes if isinstance(node, Posterior)]
-    return list(dict.fromkeys(binders))[:4]
+    return list(dict.fromkeys(binders))
 
 
-def _stated(assumption: Assumption, context: Context) -> Over | None:
+def _stated(assumption: Assumption, context: Context) -> Over:
     *measure, group = assumption.tree.spread("product")
     if not measure or group.kind != "group":
         raise Unreadable(f"write the comment at {assumption.place} as: almost everywhere Q(y)")
-    law, written = (
-        context.law(Tree("product", "", tuple(measure)) if len(measure) > 1 else measure[0]),
-        names.listed(group.parts[0]),
-    )
-    spaces = laws.coordinate_spaces(law.measure.space, len(written), context)
-    found = [
-        points.point(written[k], context, space) for k, space in zip(laws.positions(law, written), spaces, strict=True)
-    ]
-    return Over(laws.nested(found), law.measure)
+    law, written = context.law(gathered("product", measure)), names.listed(group.parts[0])
+    at = [Closure(written[position], context) for position in laws.positions(law, written)]
+    return Over(points.point_of(law.measure.space, at, context), law.measure)
 
 
 def _at_free_points(node: Basic, free: set[Basic]) -> Sequence[Any]:

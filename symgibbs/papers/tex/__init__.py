@@ -1,0 +1,1 @@
+"""From the files of a paper to the trees of its formulas. No mathematics is done here."""
