@@ -14,7 +14,7 @@ from random import Random
 from statistics import median
 from time import process_time
 
-from sympy import Add, Dummy, Expr, Lambda, Mul, Rational, S, Sum, Symbol, Tuple, cancel
+from sympy import Add, Dummy, Expr, Lambda, Mul, Rational, S, Sum, Symbol, Tuple, cancel, expand_log
 
 from symgibbs import *
 from symgibbs.language.binding import Over, canonical
@@ -136,16 +136,20 @@ def variants(identity, count, seed):
 
 
 def multiplied_out(node):
-    """With variations written as integrals, and integrals spread over sums and scalar factors."""
+    """With variations and KL written as integrals, and integrals spread over sums and scalar factors."""
     if isinstance(node, Variation | ExpectedVariation):
         return multiplied_out(node.definition)
+    if isinstance(node, KL):
+        return node.definition.value
+    if isinstance(node, Expect) and len(node.binders) > 1:
+        return multiplied_out(Expect(Expect(node.integrand, *node.binders[:-1]), node.binders[-1]))
     if isinstance(node, Expect):
         body = multiplied_out(node.integrand)
         parts = (term.as_independent(Quantity, Point, as_Add=False) for term in Add.make_args(body))
         return Add(*(scalar * Expect(rest, *node.binders) for scalar, rest in parts))
     if node.is_Add or node.is_Mul:
         return Add(*map(multiplied_out, node.args)) if node.is_Add else distributed(map(multiplied_out, node.args))
-    return node
+    return expand_log(node) if node.is_number else node
 
 
 def distributed(factors):

@@ -48,6 +48,8 @@ def rewrite(
         raise InvalidInput(f"cannot rewrite with {name}, which is {verdict.status}; use a proved identity")
     rule = identity.assuming(*verdict.missing)
     rule = rule.but(lhs=rule.rhs, rhs=rule.lhs) if reverse else rule
+    if is_scalar(rule.lhs) and not rule.lhs.free_symbols:
+        raise InvalidInput(f"{plain(rule.lhs)} is a constant, not a pattern; pass reverse={not reverse}")
     rewriter = _Rewriter(rule, {old: new if callable(new) else term(new) for old, new in (where or {}).items()})
     step = Identity(expression, rewriter.visit(term(expression)), given, almost_everywhere)
     if not rewriter.uses:

@@ -19,7 +19,7 @@ from sympy import Basic, Tuple
 from sympy.core.relational import Relational
 
 from symgibbs.language.laws import NamedLaw
-from symgibbs.language.statements import Identity, Inequality
+from symgibbs.language.statements import Inequality, Optimum
 from symgibbs.numerics import search
 from symgibbs.numerics.replaying import confirmed
 from symgibbs.numerics.stand_ins import unknowns_in
@@ -44,10 +44,13 @@ Stage = tuple[float, Callable[[], Iterable[Proposal]]]
 
 
 def repairs(statement: Any, counterexample: Any, seconds: float = SECONDS) -> list[Any]:
-    if not isinstance(statement, Identity | Inequality):
-        return []
+    statement = statement.but(name="", source="", expect="proved")
+    if isinstance(statement, Optimum):
+        other = statement.but(sense={"min": "max", "max": "min"}[statement.sense])
+        other.change = Change("sense")
+        return [other] if other.verify(seconds=min(seconds, IDENTITY_SECONDS)).status == "proved" else []
     with ctx.workprec(search.BITS):
-        return _Search(statement.but(name="", source="", expect="proved"), counterexample, seconds).run()
+        return _Search(statement, counterexample, seconds).run()
 
 
 class _Search:

@@ -61,7 +61,8 @@ class Balance:
         """A multiple of one of the terms is added, or takes the place of one that is there."""
         lhs, rhs = self.stock.root.node
         has_room = self._is_news(self.gap) or (exchange and self._vacancies)
-        for found in terms if has_room and len(formal_sum(lhs - rhs)) > 1 else ():
+        present = formal_sum(lhs - rhs) if has_room else {}
+        for found in terms if len(present) > 1 or S.One in present else ():
             for sites in self._places:
                 for term in self.stock.fitting(found, sites[0]):
                     if (unit := self._share(sites[0], term)) is not None:
@@ -97,8 +98,10 @@ class Balance:
             factor = None if site.parent.node.is_Add else self.screen.ratio(self.gap, self._share(site, term))
             if factor is not None:
                 size = (factor not in (1, -1)) + len(factor.free_symbols) + (not site.node.is_Add) / 2
-                size += factor.as_coeff_Mul()[0].is_negative / 4 + isinstance(term, Expect) * len(term.args[2:]) / 2
-                yield Edit(cost + size / 8, "missing term", [site], site.node + factor * term, (None, factor * term))
+                size += factor.as_coeff_Mul()[0].is_negative / 16 + isinstance(term, Expect) * len(term.args[2:]) / 2
+                yield Edit(
+                    cost + size / 8, "missing term", [site], site.node + factor * term, (site.node, factor * term)
+                )
 
     def _exchanged(self, term: Expr, unit: Values, sites: list[Site], cost: float) -> Iterator[Edit]:
         for site in sites:

@@ -21,9 +21,10 @@ _WORDS = {
     "measure": "change a measure: {new} in place of {old}",
     "parameter": "change a parameter: {new} in place of {old}",
     "term": "write {new} in place of {old}",
-    "missing term": "add the term {new}",
+    "missing term": "add the term {new} to {old}",
     "spurious term": "drop the term {old}",
     "direction": "reverse the inequality",
+    "sense": "exchange minimum and maximum",
     "hypothesis": "assume {new}",
     "probability": "assume that {new} is a probability measure",
     "probabilities": "assume that {new} are probability measures",
@@ -40,10 +41,11 @@ class Change:
     new: Any = None
     needs: tuple[Basic, ...] = ()
     is_repeated: bool = False
+    side: str = ""  # "left" or "right", if a term is added to a whole side
 
     @property
     def edits_a_side(self) -> bool:
-        return self.kind not in ("hypothesis", "probability", "probabilities", "special case", "direction")
+        return self.kind not in ("hypothesis", "probability", "probabilities", "special case", "direction", "sense")
 
     @property
     def may_shrink(self) -> bool:
@@ -58,7 +60,8 @@ class Change:
 
     def text(self, write: Callable[[Basic], str] = plain, words: Callable[[str], str] = str) -> str:
         """In a sentence whose terms are written by `write`, and whose other words pass through `words`."""
-        pieces = re.split(r"\{(\w+)\}", _WORDS[self.kind] + " throughout" * self.is_repeated)
+        template = _WORDS[self.kind].replace("{old}", f"the {self.side} side" if self.side else "{old}")
+        pieces = re.split(r"\{(\w+)\}", template + " throughout" * self.is_repeated)
         sentence = [write(getattr(self, piece)) if k % 2 else words(piece) for k, piece in enumerate(pieces) if piece]
         joints = [" and " if self.kind == "hypothesis" else ", and assume ", *[" and "] * len(self.needs)]
         return "".join([*sentence, *(words(j) + write(need) for j, need in zip(joints, self.needs, strict=False))])
@@ -102,6 +105,8 @@ class Edit:
     @property
     def change(self) -> Change:
         first, is_repeated = self.sites[0], len(self.sites) > 1
+        if self.kind == "missing term" and len(first.path) == 1:
+            return Change(self.kind, *self.shown or (), side=("left", "right")[first.position])
         if self.shown or self.kind == "spurious term" or (is_repeated and first.is_compound):
             return Change(self.kind, *(self.shown or (first.node, self.new)), is_repeated=is_repeated)
         return Change(self.kind, first.shown.node, self.applied_to(first.shown), is_repeated=is_repeated)

@@ -43,6 +43,7 @@ class _Witness:
         if self.over:
             free = free.difference(leaves(self.over.variable)) | self.over.measure.free
         self.for_all = ForAll(free, draft.program.top)
+        self.keys = list(islice(self.for_all.keys(self.run), MAX_POINTS))  # fixed now: a space may grow later
         self.scope = self.for_all.scope
         if self.over:
             self.measure, self.binder, self.scope = self.scope.over(self.over)
@@ -51,8 +52,7 @@ class _Witness:
         def at_each_point(run: Run) -> list[Any]:
             return self.binder.each(run, code, list(self.measure(run))[:MAX_POINTS]) if self.over else [code(run)]
 
-        keys = list(islice(self.for_all.keys(self.run), MAX_POINTS))
-        return [value for values in self.for_all.binder.each(self.run, at_each_point, keys) for value in values]
+        return [value for values in self.for_all.binder.each(self.run, at_each_point, self.keys) for value in values]
 
 
 class Screen:

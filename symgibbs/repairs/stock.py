@@ -15,7 +15,7 @@ from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.gibbs import Gibbs, LogPartition
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.measures import Joint, Measure, Mixture, Posterior
-from symgibbs.language.moments import Variance, mass
+from symgibbs.language.moments import Covariance, Variance, mass
 from symgibbs.language.random_variables import Entropy, Information, RandomVariable
 from symgibbs.language.spaces import REALS, Point
 from symgibbs.language.terms import MeasureExpr, Quantity
@@ -121,14 +121,16 @@ class Stock:
             both = [*built(MutualInformation, [channel]), *built(LautumInformation, [channel])]
             yield from (*both, sum(both, S.Zero))
         yield from built(KL, self.pairs(self.measures))
-        yield from built(Expect, self._integrands())
+        yield from self.means
         yield from self._like_those_present()
 
     def rarer_terms(self) -> Iterator[Expr]:
         implied = self.implied_measures
         yield from built(KL, (p for p in self.pairs([*self.measures, *implied]) if not {*p}.isdisjoint(implied)))
         yield from built(Variance, self._integrands())
-        for mean, over in product(built(Expect, self._integrands()), self.binders):
+        pairs = combinations(self._integrands(), 2)
+        yield from built(Covariance, ((f, g, over) for (f, over), (g, other) in pairs if over == other))
+        for mean, over in product(self.means, self.binders):
             yield from built(Variance, [(mean, over)] if mean.free.issuperset(leaves(over.variable)) else [])
         ratios = self.ratios
         yield from chain(ratios, map(log, ratios), islice(self._differences(), MAX_DIFFERENCES))
@@ -139,10 +141,14 @@ class Stock:
     def _differences(self) -> Iterator[Expr]:
         """Two terms that differ in one measure. A slip in that measure makes them one, and sympy then merges them."""
         present = self.all_of(Quantity)
-        terms = distinct([*present, *built(Expect, self._integrands()), *built(KL, self.pairs(self.measures))])
+        terms = distinct([*present, *self.means, *built(KL, self.pairs(self.measures))])
         for first, second in combinations(terms, 2):
             if type(first) is type(second) and sum(a != b for a, b in zip_longest(first.args, second.args)) == 1:
                 yield first - second
+
+    @cached_property
+    def means(self) -> list[Expect]:
+        return list(built(Expect, self._integrands()))
 
     @cached_property
     def ratios(self) -> list[RN]:

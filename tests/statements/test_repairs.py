@@ -41,6 +41,19 @@ def total_variance(*more):
     return equal(Variance(f(y), (y, PY)), Expect(Variance(f(y), (y, W(x))), (x, PX)) + sum(more))
 
 
+def free_energy(sense):
+    return Optimum(a * mean(h(y)) + KL(P, Q), P, at=G, sense=sense, given=[P << Q])
+
+
+def covariance(last):
+    return equal(Covariance(f(y), g(y), (y, P)), mean(f(y) * g(y)) - mean(f(y)) * last)
+
+
+def variance_of_sum(weight):
+    apart = Variance(f(y), (y, P)) + Variance(g(y), (y, P))
+    return equal(Variance(f(y) + g(y), (y, P)), apart + weight * Covariance(f(y), g(y), (y, P)))
+
+
 SLIPS = {
     "sign": (deviation(third=KL(P, mu)), deviation()),
     "factor": (deviation(scale=lam), deviation()),
@@ -67,6 +80,10 @@ SLIPS = {
         below(2 * TotalVariation(P, Q) ** 2, KL(P, Q)),
     ),
     "hypothesis, a sign": (below(0, s * KL(P, Q), P << Q), below(0, s * KL(P, Q), P << Q, s >= 0)),
+    "sense": (free_energy("max"), free_energy("min")),
+    "term, a factor of a square": (covariance(mean(f(y))), covariance(mean(g(y)))),
+    "missing term, a covariance": (variance_of_sum(0), variance_of_sum(2)),
+    "missing term, of scalars": (equal((a + b) ** 2, a**2 + b**2), equal((a + b) ** 2, a**2 + 2 * a * b + b**2)),
     "special case": (equal(ChiSquared(IID(P, n), IID(Q, n)), n * ChiSquared(P, Q), P << Q), None),
 }
 
@@ -131,6 +148,11 @@ def test_a_verdict_shows_the_term_that_changed():
     assert (repair.name, repair.expect) == ("", "proved")
     assert str(verdict).splitlines()[-len(verdict.repairs)] == f"  did you mean to {repair.change}?"
     assert (repair.change.old, repair.change.new) == (Gibbs(h(y), (y, Q), t), Gibbs(h(y), (y, Q), -t))
+
+
+def test_a_missing_term_is_given_its_place():
+    (repair,) = equal(ChiSquared(P, Q), mean(RN(P, Q, y) ** 2, Q), P << Q).verify().repairs[:1]
+    assert str(repair.change) == "add the term -1 to the right side"
 
 
 def test_a_paper_shows_the_change_in_its_own_notation():
