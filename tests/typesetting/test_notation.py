@@ -88,6 +88,10 @@ def test_abbreviations_are_distinct_and_follow_their_points():
     assert sum("Gibbs" in line for line in where) == 1
 
 
+def test_a_cost_that_is_a_formula_is_named_even_if_it_is_constant():
+    assert described(Gibbs(KL(P, Q), (y, Q), a)).splitlines()[:2] == ["P^(g,Q,a)", "where g = D(P ‖ Q)"]
+
+
 def test_terms_keep_the_authors_order_whatever_was_built_before():
     first = Identity(log(mean(u(y))), KL(R, Q) - KL(P, Q) - KL(P, R))
     second = Identity(log(mean(u(y))), KL(R, Q) - KL(P, R) - KL(P, Q))

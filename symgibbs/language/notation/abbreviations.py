@@ -163,8 +163,13 @@ class AbbreviatingWriter(FormulaWriter):
         """(h, Q, λ)."""
         *generator, cost, over, scale = measure.args
         with self.binding(Tuple(*self._parameters(measure)), DOT):
-            function, reference = self.function_of(cost, [over.variable]), self._print(over.measure)
-        function = str(self.name(cost.func)) if isinstance(cost, AppliedUndef) else re.sub(r"\([^()]*\)$", "", function)
+            reference = self._print(over.measure)
+        if isinstance(cost, AppliedUndef) and all(argument.is_Symbol for argument in cost.args):
+            function = str(self.name(cost.func))
+        elif cost.is_Number:
+            function = self._print(cost)
+        else:
+            function = str(self.name(self._function(cost, leaves(over.variable), Name("g")).func))
         parts = [*(self.function_of(f, []) for f in generator), function, reference, self.script(scale)]
         return f"({','.join(parts)})"
 
@@ -243,7 +248,7 @@ class AbbreviatingWriter(FormulaWriter):
         term = substitute(term, points)
         with self.keeping_free(afresh=True), self.binding(Tuple(*points.values())), self.keeping_free(term):
             if isinstance(term, Tuple):
-                call = f"{self.short[key][0]}({self.listed(points.values())})"
+                call = str(self.short[key][0]) + f"({self.listed(points.values())})" * bool(points)
                 body = self._write_RN(term[0]) if isinstance(term[0], RN) else self._print(term[0])
                 return Definition(term[0], call, call, body, declaration=f"define {call} = {body}")
             return self._defined(term)._replace(is_abbreviation=key in self.short)
