@@ -1,6 +1,6 @@
 """Variances, and variations of an expectation due to a change of measure."""
 
-from sympy import Basic, Expr
+from sympy import Add, Basic, Expr
 
 from symgibbs.language.binding import Over, fresh, fresh_point, leaves, substitute
 from symgibbs.language.concrete import probability_binder
@@ -41,7 +41,8 @@ class Variation(Functional):
     @staticmethod
     def define(h: Expr, variable: Basic, P1: MeasureExpr, P2: MeasureExpr) -> Expr:
         shared_space("Variation", P1, P2)
-        return Expect(h, (variable, P1)) - Expect(h, (variable, P2))
+        first, second = Expect(h, (variable, P1)), Expect(h, (variable, P2))
+        return Add(first, -second, evaluate=first != second)  # oo - oo must not cancel
 
 
 class ExpectedVariation(Functional):

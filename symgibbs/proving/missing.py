@@ -13,6 +13,7 @@ from symgibbs.language.derived import DerivedMeasure
 from symgibbs.language.integrals import RN
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import IID, Dirac, Joint, Mixture, WithDensity
+from symgibbs.language.references import Counting
 from symgibbs.language.spaces import Coordinate, Point
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, MeasureSum, Scaled
 
@@ -26,6 +27,13 @@ def suggestions(need: Need) -> list[Basic]:
     }
     found = [substitute(hypothesis, points) for hypothesis in _settling(need.condition, need.binders)]
     return [hypothesis for hypothesis in found if isinstance(hypothesis, Relational | AbsolutelyContinuous)]
+
+
+def strict(hypothesis: Basic) -> Basic:
+    """The hypothesis without its boundary; of one that excludes a value, the side above it."""
+    if isinstance(hypothesis, Ne):
+        return Gt(*hypothesis.args, evaluate=False)
+    return hypothesis.strict if hypothesis.is_Relational else hypothesis
 
 
 def complexity(hypothesis: Basic) -> tuple[bool, int, str]:
@@ -56,7 +64,8 @@ def _settling(condition: Any, binders: tuple[Over, ...]) -> Iterator[Basic]:
         for law, ratio in laws:
             if law is not None and ratio.point.free_symbols <= condition.free_symbols:
                 yield from _continuities(law, ratio.measure)
-        if not any(ratio.point.free_symbols <= condition.free_symbols for _, ratio in laws):
+        open_ratios = [(law, ratio) for law, ratio in laws if ratio.point.free_symbols <= condition.free_symbols]
+        if all(law is None and isinstance(ratio.reference, Counting) for law, ratio in open_ratios):
             yield from _relations(condition)
 
 

@@ -14,9 +14,10 @@ from symgibbs.core.conditions import holds
 from symgibbs.core.shannon import nodes_in
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import canonical
+from symgibbs.language.notation import plain
 from symgibbs.language.statements import Identity, Inequality, Statement
 from symgibbs.proving.certificates import find_certificate
-from symgibbs.proving.missing import complexity, suggestions
+from symgibbs.proving.missing import complexity, strict, suggestions
 
 MAX_ROUNDS = 5
 
@@ -88,17 +89,18 @@ def _attempt(statement: Statement, deadline: float) -> Attempt:
 def _explain(outcome: Outcome) -> str:
     if outcome.obstacle:
         return outcome.obstacle
+    for hint in outcome.hints:
+        point, reference = hint.condition.measure.point, hint.condition.reference
+        if point.free_symbols <= outcome.statement.free and not hint.binders:
+            return (
+                f"a derivative with respect to {plain(reference)} may be anything at the free point {plain(point)}; "
+                f"add almost_everywhere=({point}, {reference})"
+            )
     if outcome.needs:
-        return f"a side may be undefined or infinite: {outcome.missing[0]} was not shown"
-    if outcome.hints:
-        point, reference = outcome.hints[0].condition.args
-        return (
-            f"a derivative with respect to {reference} is read at {point.args[0]}, where it may be arbitrary; "
-            f"if the point is free, add almost_everywhere=({point.args[0]}, {reference})"
-        )
-    if isinstance(outcome.statement, Inequality):
-        return "no certificate was found that the gap is non-negative"
-    return "the two sides have different normal forms"
+        return f"a side may be undefined or infinite: {plain(outcome.missing[0])} was not shown"
+    if isinstance(outcome.statement, Identity):
+        return "the two sides have different normal forms"
+    return "no certificate was found that the gap is non-negative"
 
 
 def prove_with_more(statement: Statement, failed: Attempt, seconds: float = SECONDS) -> Attempt:
@@ -107,9 +109,9 @@ def prove_with_more(statement: Statement, failed: Attempt, seconds: float = SECO
     try:
         for _ in range(MAX_ROUNDS):
             new = _next_hypotheses(statement.assuming(*added), attempt.outcome)
-            if not new:
+            if not new and (stricter := [strict(hypothesis) for hypothesis in added]) == added:
                 return failed
-            added += new
+            added = added + new if new else stricter
             attempt = _attempt(statement.assuming(*added), deadline)
             if attempt.outcome and attempt.proved:
                 return _fewest(statement, added, attempt.outcome, deadline)

@@ -111,7 +111,7 @@ class Weigher:
 def _holds_at(relation: Relational, values: dict[Symbol, Any]) -> bool:
     try:
         return relation.xreplace(values) is true
-    except TypeError:  # a side is not real there
+    except (TypeError, ValueError):  # a side is not real there, or is a derivative
         return False
 
 

@@ -6,7 +6,7 @@ from symgibbs import verdict as verdicts
 from symgibbs.errors import InternalError
 from symgibbs.proving.prove import prove_as_stated
 
-tilted = Gibbs(h(y), (y, mu), t)
+tilted, blend = Gibbs(h(y), (y, mu), t), a * P + (1 - a) * Q
 three_points = equal(t * Variation(h(y), y, P, tilted), KL(P, tilted) + KL(tilted, mu) - KL(P, mu))
 
 
@@ -19,6 +19,9 @@ three_points = equal(t * Variation(h(y), y, P, tilted), KL(P, tilted) + KL(tilte
         (equal(Expect(h(s) * RN(W(t), Q, s), (s, Q), (t, PX)), mean(h(y), PY)), {W(X.point("t")) << Q}),
         (equal(mean(log(h(y) ** 3)), 3 * mean(log(h(y)))), {h(y) > 0}),
         (equal(mean(1, a * P + (1 - a) * Q), 1), {a <= 1}),
+        (equal(Mixture(Posterior(T(y), (y, blend), w), (w, through(blend))), blend), {a < 1}),
+        (equal(Variation(log(h(y)), y, P, P), 0), {h(y) > 0}),
+        (equal(log(RN(2 * P, Counting(Y), y)), log(2) + log(RN(P, Counting(Y), y))), {RN(P, Counting(Y), y) > 0}),
         (equal(Expect(f(d[2]), (d, IID(P, n))), mean(f(y))), {n >= 2}),
         (equal(Expect(1, (x, Posterior(W(x), (x, PX), y)), (y, Q)), 1), {Q << PY}),
     ],
@@ -45,6 +48,7 @@ def test_an_undecided_verdict_says_what_is_left_and_what_was_tried():
 
 def test_a_free_point_gets_the_advice_to_bind_it():
     assert "almost_everywhere=(y, Q)" in equal(RN(2 * P, Q, y), 2 * RN(P, Q, y), P << Q).verify().reason
+    assert "almost_everywhere=(y, Q)" in equal(log(RN(G, Q, y)), -a * h(y) - cumulant(-a)).verify().reason
 
 
 def test_a_regularity_condition_that_fails_leaves_it_undecided():
