@@ -67,13 +67,13 @@ def test_random_instances_check_a_true_statement_and_fail_a_false_one():
     G = Gibbs(h(u), (u, Q), b)
     true, false = (Identity(Variation(h(u), u, R, G), (KL(R, G) + sign * KL(G, Q) - KL(R, Q)) / b) for sign in (1, -1))
     instances = list(random_instances(true, Random(0)))
-    assert [(true.check(i, 20).holds, false.check(i, 20).holds) for i in instances] == [(True, False)] * 3
+    assert [(true.check(i, 20).holds, false.check(i, 20).holds) for i in instances] == [(True, False)] * 4
 
 
 def test_random_instances_give_kernels_a_continuous_input():
     u, W = X.point("x"), Kernel("W", X, Y)
     statement = Inequality(MutualInformation(W(u), (u, P)), ">=", 0)
-    (instance,) = random_instances(statement, Random(0))
+    instance = next(random_instances(statement, Random(0)))
     assert isinstance(instance[W], Lambda) and statement.check(instance, 20).holds
 
 

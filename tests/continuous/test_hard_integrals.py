@@ -53,6 +53,8 @@ BOUNDED = {
     "singular inside": (integral(log(y**2), -1, 1), -4),
     "removable singularity": (integral(y / (exp(y) - 1), 0), pi**2 / 6),
     "zeros of a sine": (integral(Abs(sin(y)), 0, 10), 7 + cos(10)),
+    "removable singularity in a logarithm": (integral(log(1 + 2 * y) / y, 0, HALF), pi**2 / 12),
+    "periodic denominator": (mean(2 / (1 + cos(y) ** 2) - sin(y) ** 2 / (1 + cos(y) ** 2), Laplace(0, 1)), 1),
     "kinks without end": (integral(exp(-y) * Abs(sin(y)), 0), sympy.coth(pi / 2) / 2),
     "kink with no formula": (
         integral(Max(exp(-y), y), 0, 1),
@@ -181,6 +183,7 @@ def test_infinite_values(term, expected):
         (mean(sin(y) / y, Poisson(1)), Undefined, "division by zero"),
         (integral(sqrt(y), -1, 1), Undefined, "negative"),
         (integral(1, 0) / integral(2, 0), Undefined, "oo / oo"),
+        (RN(Normal(0, 1), Marginal(ProductMeasure(Normal(0, 1), Lebesgue()), 1), 0), Undefined, "σ-finite"),
         (RN(Normal(0, 1), Exponential(1), 2), Undefined, "does not exist"),
         (Subs(Derivative(mean(Abs(t) * y, Uniform(0, 1)), t), t, 0), Undefined, "kink"),
         (mean(1, Gibbs(y, (y, Lebesgue()), 1)), Divergent, "partition function"),

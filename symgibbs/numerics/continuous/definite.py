@@ -34,7 +34,7 @@ class Quadrature:
 
     def __init__(self, bits: int, estimates: bool, progress: Progress) -> None:
         self.bits, self.estimates, self.progress = bits, estimates, progress
-        self.is_bound, self._is_rough = True, False
+        self.is_bound, self.is_rough = True, False
 
     def evaluate(self, f: Formula, x: Variable, lower: Formula, upper: Formula) -> Formula:
         if x.is_diffuse + depth(f, x, diffuse_only=True) > MAX_DEPTH:
@@ -64,7 +64,7 @@ class Quadrature:
         return result
 
     def _total(self, f: Formula, x: Variable, lower: Formula, upper: Formula) -> Total:
-        result = Total(self.bits, self.progress.tick, ROUGH_PANELS if self._is_rough else None)
+        result = Total(self.bits, self.progress.tick, ROUGH_PANELS if self.is_rough else None)
         parts = list(pieces(f, x, lower, upper))
         try:
             panels = [panel for part in parts for panel in self._panels(*part, x, result)]
@@ -94,10 +94,10 @@ class Quadrature:
 
     def _sample(self, f: Formula, x: Variable, point: Formula, bits: int) -> Formula:
         """f at a point, with more bits if its inner integrals cancel so far that nothing is left."""
-        outer, precision = (self.bits, self._is_rough), ctx.prec
+        outer, precision = (self.bits, self.is_rough), ctx.prec
         try:
             for attempt in (bits, 3 * bits, 8 * self.bits):
-                self.bits, self._is_rough = attempt, attempt <= ROUGH_BITS
+                self.bits, self.is_rough = attempt, attempt <= ROUGH_BITS
                 with ctx.workprec(max(precision, attempt + GUARD_BITS)), suppress(Uncertain):
                     value = substitute(f, x, point)
                     if value.is_special:
@@ -110,7 +110,7 @@ class Quadrature:
                         return number(rounded)
             raise Uncertain("the outer integrand of a nested integral is lost in rounding")
         finally:
-            self.bits, self._is_rough = outer
+            self.bits, self.is_rough = outer
 
 
 def _standardised(f: Formula, x: Variable, a: Formula, b: Formula) -> tuple[Formula, Variable, Formula, Formula]:

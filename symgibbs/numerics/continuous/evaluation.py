@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import acb, arb, arb_poly, arb_series, ctx
 
+from symgibbs.numerics import elementary
 from symgibbs.numerics.arithmetic import Unsupported
 from symgibbs.numerics.continuous.calculus import derivative
 from symgibbs.numerics.continuous.formulas import Atom, Formula, Monomial, total
@@ -72,7 +73,7 @@ class Evaluation:
         return parts.polynomial(self.x)
 
     def power(self, value: Any, n: int) -> Any:
-        return value**n if n > 0 else 1 / value if n == -1 else (1 / value) ** -n
+        return elementary.power(value if n > 0 else 1 / value, abs(n))  # ** gives NaN on a ball centred on 0
 
     def atom(self, factor: Atom) -> Any:
         if not factor.args:
@@ -107,7 +108,7 @@ class AtNodes(Evaluation):
     def power(self, value: Vector, n: int) -> Vector:
         if n < 0:
             value = Vector(map(arb(1).__truediv__, value))
-        return value if n == -1 else value * value if abs(n) == 2 else Vector(v ** abs(n) for v in value)
+        return elementary.power(value, abs(n))
 
     def atom(self, factor: Atom) -> Vector:
         return super().atom(factor) if factor.args else Vector(self.line.evaluate(self.x, "iter"))
@@ -161,6 +162,9 @@ class Around(Evaluation):
             return self.at_centre.shifted(parts)(self.offset)
         disc = self.at_centre.shifted(parts)(self.offset.real)
         return acb(disc, arb(0, disc.rad()))
+
+    def power(self, value: Any, n: int) -> Any:
+        return super().power(value, n) if self.is_complex or n % 2 or n < 0 else super().power(square(value), n // 2)
 
     def atom(self, factor: Atom) -> Any:
         if factor.kind != "exp":
@@ -220,6 +224,11 @@ class Centre(Evaluation):
         if (found := self._shifted.get(parts)) is None:
             found = self._shifted[parts] = parts.polynomial(arb_poly([self.x, 1]))
         return found
+
+
+def square(x: Any) -> Any:
+    """Of a wide ball, this is much narrower than x·x, which reaches below 0."""
+    return (x.abs_lower() ** 2).union(x.abs_upper() ** 2) if type(x) is arb and x.rel_accuracy_bits() < 4 else x * x
 
 
 def _exp(z: Any) -> Any:

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 from flint import arb, ctx, fmpq
 
 from symgibbs.errors import SymgibbsError, Undefined
-from symgibbs.numerics import arithmetic
+from symgibbs.numerics import arithmetic, elementary
 from symgibbs.numerics.arithmetic import Uncertain, Unspecified
 
 UNKNOWN, NONNEGATIVE, POSITIVE = range(3)
@@ -140,7 +140,7 @@ class Formula:
         for monomial, c in self.terms.items():
             part = arb(c)
             for factor, exponent in monomial:
-                part *= factor.value() if exponent == 1 else factor.value() ** exponent
+                part *= elementary.power(factor.value() if exponent > 0 else 1 / factor.value(), abs(exponent))
             result += part
         return result
 
@@ -322,7 +322,7 @@ def as_term(f: Formula) -> Formula:
         return fraction
     first, *others = f.terms
     shared = tuple(pair for pair in first if all(pair in other for other in others))
-    scale = max(abs(c) for c in f.terms.values())
+    scale = abs(f.terms.get(shared) or max(f.terms.values(), key=abs))  # 1 + ε keeps its exact 1
     parts = (term(c / scale, tuple(p for p in monomial if p not in shared)) for monomial, c in f.terms.items())
     inside = total(parts)
     if len(inside.terms) < 2:

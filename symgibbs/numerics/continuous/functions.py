@@ -193,7 +193,11 @@ def erfcx(f: Formula) -> Formula:
 
 def call(name: str, z: Any) -> Any:
     """The function of this name, on one of flint's balls or series."""
-    return (z * z).exp() * z.erfc() if name == "erfcx" else getattr(z, name)()
+    if name != "erfcx":
+        return getattr(z, name)()
+    if hasattr(z, "hypgeom_u") and z.real > 100:
+        return (z * z).hypgeom_u(0.5, 0.5) * arb.pi().rsqrt()
+    return (z * z).exp() * z.erfc()
 
 
 def lgamma(f: Formula) -> Formula:

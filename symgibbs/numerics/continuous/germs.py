@@ -10,7 +10,7 @@ from typing import Any
 from flint import arb, arb_series, fmpq
 
 from symgibbs.numerics.arithmetic import ball, is_zero
-from symgibbs.numerics.continuous.evaluation import Evaluation, Plan
+from symgibbs.numerics.continuous.evaluation import Evaluation, Plan, square
 from symgibbs.numerics.continuous.formulas import Atom
 from symgibbs.numerics.continuous.functions import call
 from symgibbs.numerics.continuous.growths import (
@@ -113,6 +113,9 @@ class AtInfinity(Evaluation):
         if n < 0:
             c, m, small = value.factored()
             value = Germ({m.inverse(): fmpq(1) / c}) * self._taylor("inv", 1, small)
+        if n % 2 == 0 and len(value.terms) == 1:
+            ((m, c),) = value.terms.items()
+            return self.power(Germ({m * m: square(c)}), abs(n) // 2)
         result = value
         for _ in range(abs(n) - 1):
             result = result * value

@@ -74,6 +74,15 @@ class _Gaussian:
         return self.rng.choice([value for value in values if value > 0] or values)
 
 
+class _Linear(_Gaussian):
+    """Linear functions and a normal reference, so that every tilt converges, whatever its sign."""
+
+    reference = Normal(0, 2)
+
+    def function(self, arguments: list[Expr]) -> Expr:
+        return self.fraction(-1, 1) + Add(*(x * self.fraction(1, 2) / 2 for x in arguments))
+
+
 class _HalfLine(_Gaussian):
     reference = Lebesgue(0, oo)
 
@@ -96,9 +105,16 @@ def random_instances(statement: Any, rng: Random) -> Iterator[dict[Any, Basic]]:
     if any(space.has(FiniteSpace) for space in spaces) or not any(isinstance(s, Measure | Kernel) for s in symbols):
         return
     sizes = {n: Integer(2) for part in statement.atoms(SampleSpace, IID) for n in part.size.free_symbols}
-    is_scalar = not sizes and not statement.has(Kernel) and not any(space.factors for space in spaces)
+    is_scalar = (
+        not sizes
+        and not any(isinstance(symbol, Kernel) for symbol in symbols)
+        and not any(space.factors for space in spaces)
+    )
     calls = {call.func: call for call in sorted(statement.atoms(AppliedUndef), key=str)}
-    for kind in (_Gaussian, _HalfLine, _Countable) if is_scalar else (_Gaussian,):
+    if any(call.is_nonpositive or call.is_integer for call in calls.values()):
+        return
+    kinds = [_Gaussian, *([] if any(call.is_nonnegative for call in calls.values()) else [_Linear])]
+    for kind in [*kinds, _HalfLine, _Countable] if is_scalar else kinds:
         family = kind(rng, sizes)
         instance = {symbol: sizes.get(symbol) or family.value(symbol) for symbol in symbols}
         for function, call in calls.items():

@@ -106,8 +106,11 @@ def balanced(f: Formula, x: Variable, at: Centre, whole: bool = False) -> Formul
 
 
 def _mixes_exponentials(factor: Atom) -> bool:
-    inside = factor.args[0]
-    return factor.is_settled and len(inside.terms) > 1 and any(a.kind == "exp" and a.free for a in inside.atoms())
+    return factor.is_settled and len(factor.args[0].terms) > 1 and _has_exponential(factor.args[0])
+
+
+def _has_exponential(f: Formula) -> bool:
+    return any(a.free and (a.kind == "exp" or (a.kind == "group" and _has_exponential(a.args[0]))) for a in f.atoms())
 
 
 def _largest(parts: list[Formula], at: Centre) -> int:

@@ -265,6 +265,8 @@ class Measures:
                     break
         value = failure(Unspecified("a derivative or a posterior is read outside the support of its reference measure"))
         for below, above in reversed(found):
+            if below is INFINITY or above is INFINITY:
+                return failure(Undefined("a measure has an infinite density, so it is not σ-finite"))
             value = if_zero(below, value, above / below)
         return value
 

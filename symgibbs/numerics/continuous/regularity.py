@@ -96,6 +96,7 @@ def _fails(test: Any, term: Any) -> bool:
 
     try:
         with reading(BITS, estimates=False) as reader:
+            reader.quadrature.is_rough = True
             return test(reader, term)
     except Divergent:
         return True

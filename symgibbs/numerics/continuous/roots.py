@@ -106,7 +106,7 @@ def _invert(factor: Atom, value: Formula, variable: Variable) -> list[Root] | No
         return _guarded(value, lambda: solve(inner - log(value), variable))
     if factor.kind in ("sin", "cos") and not value.terms:
         return _wave_zeros(inner + (PI * HALF if factor.kind == "cos" else ZERO), variable)
-    if factor.kind in ("group", "log"):
+    if factor.kind in ("group", "log") or (factor.kind == "atan" and not value.terms):
         return solve(inner - (exp(value) if factor.kind == "log" else value), variable)
     return None
 

@@ -93,9 +93,8 @@ def spans(f: Formula, x: Variable, a: Formula, b: Formula, stretches: tuple[Stre
     """Spans whose integrals add up to that of f from a to b."""
     singular = [(end, side) for end, side in ((a, 1), (b, -1)) if not end.is_special and _is_singular(f, x, end)]
     if singular:
-        if isinstance(inside := substitute(f, x, between(a, b)), Special) and isinstance(
-            inside.error, NegativeArgument
-        ):
+        inside = substitute(f, x, between(a, b)) if stretches else ZERO  # undefined all along, not just at an end?
+        if isinstance(inside, Special) and isinstance(inside.error, NegativeArgument):
             raise inside.error
         width = ONE if a.is_special or b.is_special else (b - a) * (HALF if len(singular) > 1 else ONE)
         for end, side in singular:
