@@ -23,6 +23,7 @@ _NOT_THEOREMS = re.compile(
     r"(?i)(rem|rmk|exa|def|note|itemize|enumerate|description|figure|tab|center|tikz|algo|equation|subequations|align|"
     r"flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|minipage|quote|small|frame|mdframed|tcolorbox).*"
 )
+_SKIPPED = "by the comment before it"
 _DEFINING = ("\\triangleq", "\\eqqcolon", "\\equiv")
 
 
@@ -132,18 +133,18 @@ class Walk:
             if display.problem:
                 raise Unreadable(display.problem)
             found = chains(display.kind, display.tokens)
-        except Unreadable as problem:
-            self._unread(display, "by the comment before it" if skips else str(problem))
+        except Unreadable as error:
+            self._unread(display, _SKIPPED if skips else str(error))
             return
         if not found:
-            self._unread(display, "it has no =, \\le or \\ge")
+            self._unread(display, _SKIPPED if skips else "it has no =, \\le or \\ge")
         defining = set() if skips else {id(link) for chain in found for link in self._define(chain)}
         bare = {name for chain in found for link in chain.links for name in names.bare_names(_tree(link))}
         for chain in found:
             scope, doubts = self._under_conditions(chain)
             for before, link in chain.steps():
                 if id(link) not in defining and link.sign:
-                    problem = "by the comment before it" if skips else before.problem or link.problem
+                    problem = _SKIPPED if skips else before.problem or link.problem
                     self.steps.append(
                         Step(
                             link.sign,

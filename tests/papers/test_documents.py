@@ -102,7 +102,12 @@ def test_rows(tmp_path, display, steps):
             "refuted",
         ),
         (
-            rf"\begin{{thm}}\label{{T}}{MARKOV}\end{{thm}}\section{{A}}\begin{{proof}}[Of \ref{{T}}]{PROCESSING}\end{{proof}}",
+            rf"\begin{{thm}}\label{{T}}{MARKOV}\end{{thm}}\section{{A}}"
+            rf"\begin{{proof}}[Of \ref{{T}}]{PROCESSING}\end{{proof}}",
+            "proved",
+        ),
+        (
+            "% symgibbs: probability p(z, x)\n% symgibbs: probability p(y, x)\n" + r"\[ p(x) = \sum_y p(y, x) \]",
             "proved",
         ),
         (f"% symgibbs: skip\n{FALSE} {TRUE}", "skipped proved"),

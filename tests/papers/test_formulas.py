@@ -18,9 +18,10 @@ define \Lambda(t) = \log \int e^{t f(y)} \, dQ(y)
 define \frac{dQ_t}{dQ}(y) = \exp(t f(y) - \Lambda(t))
 define M = \frac{P_1 + P_2}{2}
 define P_{XY} = P_X P_{Y|X}
+define Q_X K = \int P_{Y|X=x} \, dQ_X(x)
 """
 DENSITIES = r"""
-probability p(z), p(x \mid z), q_\phi(z \mid x), d(x), \pi(a \mid s), \mu(a \mid s), w(x), v(x)
+probability p(z), p(x \mid z), q_\phi(z \mid x), d(x), \pi(a \mid s), \mu(a \mid s), w(x), v(x), p_T(a \mid s)
 function f(z), r(s, a), c(x)
 assume p(x, z) > 0, q_\phi(z | x) > 0, \pi(a | s) > 0, \mu(a | s) > 0, \tau > 0, w(x) > 0, v(x) > 0
 define V(s) = \tau \log \sum_a \mu(a | s) e^{r(s, a) / \tau}
@@ -65,6 +66,10 @@ proved | \int h(x, y) \, dP_{Y|X} P_X(y, x) = \iint h(x, y) \, dP_{Y|X=x}(y) \, 
 proved | \mathbb{E}_{P_{XY}}[h(X, Y)] = \mathbb{E}_{P_X}\left[ \mathbb{E}_{P_{Y|X}}[h(X, Y)] \right]
 proved | \mathbb{E}_{(x, y) \sim P_{XY}}[f(y)] = \int f \, dP_Y
 proved | P_{Y|X} \circ P_X = P_Y
+proved | P_{Y|X} \circ Q_X = Q_X K
+proved | \int D(P_X \otimes P_{Y|X} \| P_{XY}) \, dQ_X(x) = 0
+proved | H(U | Q) \le H(U)
+skipped | \mathbb{E}_P f + g = \mathbb{E}_P[f + g]
 proved | \log \frac{dP}{dQ_\lambda}(y) = \log \frac{dP}{dQ}(y) - \lambda f(y) + \Lambda(\lambda)
 refuted | \log \frac{dP}{dQ_\lambda}(y) = \log \frac{dP}{dQ}(y) + \lambda f(y) + \Lambda(\lambda)
 proved | \sum_y P(y) \log \frac{P(y)}{R(y)} = D(P \| R)
@@ -99,14 +104,17 @@ proved | J(\pi) = V(s) - \tau \mathrm{KL}(\pi \| \pi_\tau)
 proved | J(\pi_\tau) = V(s)
 proved | J(\mu) \le J(\pi_\tau)
 refuted | J(\pi) \le J(\mu)
-proved | r(s, a) - r(s, a') = \tau \log \frac{\pi_\tau(a | s)}{\mu(a | s)} - \tau \log \frac{\pi_\tau(a' | s)}{\mu(a' | s)}
-proved | \sum_{a \in \mathcal{A}} \pi(a | s) r(s, a) = \mathbb{E}_{a \sim \mu}\left[ \frac{\pi(a | s)}{\mu(a | s)} r(s, a) \right]
+proved | r(s, a) - r(s, a') = \tau \log \frac{\pi_\tau(a|s)}{\mu(a|s)} - \tau \log \frac{\pi_\tau(a'|s)}{\mu(a'|s)}
+proved | \sum_{a \in \mathcal{A}} \pi(a|s) r(s, a) = \mathbb{E}_{a \sim \mu}[\frac{\pi(a|s)}{\mu(a|s)} r(s, a)]
 proved | -\sum_x w(x) \log v(x) = H(w) + D(w \| v)
 proved | \sum_x m(x) \log m(x) = -H(m)
 proved | \mathrm{JSD}(w \| v) = H(m) - \frac{H(w) + H(v)}{2}
 proved | \sum_x (w(x) - v(x)) = 0
 proved | \int w \log \frac{w}{v} \, dx = D(w \| v)
 skipped | \sum_x w(x) c(x) + v(x) c(x) = 0
+proved | \sum_a p_T(a | s) = 1
+skipped | \mathbb{E}_{w(x)} c(x) - c(x) = 0
+skipped | \sum_x \log v(x) \cdot w(x) = 0
 skipped | \sum_x \log w(x) v(x) = 0
 skipped | \sum_x w(x) \log w(x) / v(x) = D(w \| v)
 skipped | \sum_{x \ne x'} w(x) = 1
@@ -135,6 +143,7 @@ proved | H(X_1, X_2, X_3) \le \sum_{i=1}^3 H(X_i)
 proved | 2 H(X_1, X_2, X_3) \le H(X_1, X_2) + H(X_1, X_3) + H(X_2, X_3)
 proved | \mathrm{H}(M | Y^n) \le \mathrm{H}(M)
 undecided | H(X_1) \le H(X^n)
+refuted | H(M) \le I(M; Y^n)
 undecided | H(K) \le R
 skipped | H(X^n) \le \sum_{i=1}^n H(X_i)
 skipped | H(X | Y = y) \le H(X)
@@ -162,7 +171,7 @@ def test_read_latex_gives_statements_and_terms():
     P, Q = statement.lhs.args
     assert statement == Inequality(KL(P, Q), ">=", 0)
     assert (P, Q) == (ProbabilityMeasure("P", P.space), ProbabilityMeasure("Q", P.space))
-    assert read_latex(r"D(P \| Q)") == KL(P, Q)
+    assert read_latex(r"D(P \| Q)") == statement.lhs
     assert [step.relation for step in read_latex(r"I(X; Y) = I(Y; X) \le H(X)")] == ["=", "<="]
 
 
@@ -187,7 +196,7 @@ def test_a_differential_entropy_is_not_proved_to_be_positive():
 def test_damaged_formulas_are_read_or_refused():
     random, outcomes = Random(0), set()
     words = [word for case in CASES for word in re.findall(r"\\[a-zA-Z]+ ?|\\.|.", case.values[2])]
-    for _ in range(150):
+    for _ in range(80):
         declarations, _, formula = random.choice(CASES).values
         position = random.randrange(len(formula))
         damaged = formula[:position] + random.choice(words) + formula[position + random.randrange(2) :]

@@ -19,7 +19,7 @@ MAX_BITS = 10_000
 def add(terms: list[tuple[str, Value]], context: Context) -> Value:
     measures = [value for _, value in terms if isinstance(value, Law)]
     if not measures:
-        return Add(*(-value if sign == "-" else value for sign, value in terms))
+        return Add(*(Mul(-1, value) if sign == "-" else value for sign, value in terms))
     if len(measures) < len(terms) or any(sign == "-" for sign, _ in terms):
         raise Unreadable("a measure is subtracted, or added to a number")
     first, *others = measures

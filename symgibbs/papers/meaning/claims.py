@@ -16,7 +16,7 @@ from symgibbs.language.statements import Identity, Inequality
 from symgibbs.papers.meaning import laws, names, points
 from symgibbs.papers.meaning.expressions import evaluate
 from symgibbs.papers.meaning.hypotheses import bearing_on, footprint, hypotheses, objects
-from symgibbs.papers.meaning.reading import Closure, Context, Law, Pass, Reading, Value
+from symgibbs.papers.meaning.reading import Closure, Context, Law, Pass, Reading
 from symgibbs.papers.meaning.scope import Assumption, Scope
 from symgibbs.papers.tex.syntax import Tree, gathered
 from symgibbs.papers.tex.tokens import Unreadable
@@ -41,11 +41,8 @@ def read_claim(left: Tree, sign: str, right: Tree, scope: Scope, bare: set[Tree]
 
 def _claim(left: Tree, sign: str, right: Tree, context: Context) -> Claim:
     reading, now = context.reading, context.reading.now
-    first, second = _sides(left, right, context)
-    if isinstance(first, Law) != isinstance(second, Law) or (isinstance(first, Law) and sign != "="):
-        raise Unreadable("it compares a measure with a number, or orders two measures")
-    if isinstance(first, Law) and isinstance(second, Law):
-        first, second = laws.aligned(first, second, context)
+    first, second = _sides(left, sign, right, context)
+
     if {"random variable", "measure"} <= set(now.roles.values()):
         reading.learn(("linked",))
     for point in first.free_symbols | second.free_symbols:
@@ -63,11 +60,13 @@ def _claim(left: Tree, sign: str, right: Tree, context: Context) -> Claim:
     return Claim(statements or [statement], now, (scalars[0], scalars[1]))
 
 
-def _sides(left: Tree, right: Tree, context: Context) -> tuple[Value, Value]:
+def _sides(left: Tree, sign: str, right: Tree, context: Context) -> tuple[Basic, Basic]:
     first = context.value(left)
-    if isinstance(first, Law):
-        return first, context.law(right, first.measure.space)
-    return first, context.value(right)
+    if not isinstance(first, Law):
+        return first, context.number(right)
+    if sign != "=":
+        raise Unreadable("measures are compared only by =")
+    return laws.aligned(first, context.law(right, first.measure.space), context)
 
 
 def _doubt_units(conventions: set[str], reading: Reading) -> None:

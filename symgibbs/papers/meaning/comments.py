@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from symgibbs.papers.meaning import names
 from symgibbs.papers.meaning.integrals import differential, without_d
@@ -58,7 +59,7 @@ def _declaration(kind: str, tree: Tree) -> Declaration:
         raise Unreadable(f"{shortened(str(tree))} is not a name, such as P, P_{{Y|X=x}}, q(z | x) or h(x, y)")
     name = names.split_conditions(parts[0])[0]
     targets, conditions = names.variable_labels(name)
-    if targets and kind in ("probability", "measure"):
+    if names.labels_fit(name, parts[1]) and kind in ("probability", "measure"):
         return Declaration(
             kind, names.rescripted(name, NOTHING, names.upper(name)), targets, conditions, is_labelled=True
         )
@@ -101,6 +102,10 @@ def definition_of(left: Tree, right: Sequence[Token]) -> Definition | None:
             return None
         left, form, reference = own.measure, "density", tails[-1][1].measure
         body = gathered("product", factors[: tails[-1][0]]) if tails[-1][0] else Tree("number", "1")
+    row = left.spread("product")
+    word = list(takewhile(names.is_letter, row))
+    if 1 < len(word) <= names.LONGEST_COMPOUND:
+        left = gathered("product", [names.compound(word), *row[len(word) :]])
     if (parts := names.name_and_arguments(left)) is None:
         return None
     (name, conditions), arguments = names.split_conditions(parts[0]), parts[1]

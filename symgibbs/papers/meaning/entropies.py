@@ -9,7 +9,7 @@ from symgibbs.papers.meaning import names, standard
 from symgibbs.papers.meaning.calls import Call, written
 from symgibbs.papers.meaning.families import chain_for, independent
 from symgibbs.papers.meaning.reading import Closure, Context
-from symgibbs.papers.meaning.scope import Declaration, Definition
+from symgibbs.papers.meaning.scope import Declaration, Definition, Scope
 from symgibbs.papers.tex.syntax import NOTHING, Tree
 from symgibbs.papers.tex.tokens import Unreadable, shortened
 
@@ -24,6 +24,8 @@ def value_of(call: Call) -> Expr | None:
     if len(condition) > 1 or len(parts) != 1 + (letter == "I") or None in found:
         return None
     groups = [group for group in found if group] + ([] if condition else [[]])
+    if all(_is_law(name, context.reading.scope) for group in groups for name in group):
+        return None
     context.reading.now.conventions.add("nats")
     if ("linked",) in context.reading.facts:
         return _of_densities(call, groups)
@@ -40,15 +42,13 @@ def variable_names(tree: Tree, context: Context) -> list[Tree] | None:
         return None if None in parts or is_applied else [name for part in parts for name in part or ()]
     scope = context.reading.scope
     definition = scope.latest(tree)
-    if isinstance(definition, Definition) and definition.arguments == NOTHING and not _is_number(definition):
-        if definition.form != "value" or any(map(scope.may_be_measure, definition.mentions)):
-            return None
+    if isinstance(definition, Definition) and definition.arguments == NOTHING and _is_of_variables(definition, scope):
         is_flat = not any(isinstance(scope.latest(name), Definition) for name in definition.mentions)
         is_tuple = is_flat and definition.body.kind == "group"
         if is_tuple and (members := variable_names(definition.body, context.but(bindings={}))):
             return members
         context.reading.doubt(f"{tree} is read as any random variable, without its definition at {definition.place}")
-    if not _is_plain_capital(tree) or scope.is_measure(tree):
+    if not _is_plain_capital(tree):
         return None
     indices = {name: written(Closure(name, context)).tree for name in names.script_names(tree)}
     if any(isinstance(context.bindings.get(name), Basic) for name in (tree, *indices)):
@@ -58,9 +58,17 @@ def variable_names(tree: Tree, context: Context) -> list[Tree] | None:
     return [names.replaced(tree, indices)]
 
 
-def _is_number(definition: Definition) -> bool:
-    """Whether it defines a number, such as a partition function Z, that only shares its letter with a variable."""
-    return any(names.head(part) in ("\\log", "\\exp", "e", "\\sum") for part in definition.body.walk())
+def _is_of_variables(definition: Definition, scope: Scope) -> bool:
+    """Whether it defines a variable from others, and not a number or a measure that only shares its letter."""
+    is_number = any(names.head(part) in (*names.FUNCTIONS, "e", "\\sum") for part in definition.body.walk())
+    return not is_number and not _is_law(definition.name, scope)
+
+
+def _is_law(name: Tree, scope: Scope) -> bool:
+    if isinstance(entry := scope.latest(name), Definition):
+        is_density = entry.form != "value" or "\\mid" in entry.arguments.marks
+        return is_density or (entry.arguments == NOTHING and any(map(scope.may_be_measure, entry.mentions)))
+    return scope.is_measure(name)
 
 
 def _is_plain_capital(tree: Tree) -> bool:
@@ -82,9 +90,9 @@ def variables(groups: Sequence[list[Tree]], context: Context) -> list[tuple[Basi
     everything = [name for (name,) in reading.known("random")]
     made = dict(zip(everything, random_variables([reading.name(str(name)) for name in everything]), strict=True))
     for name in used:
-        reading.name(str(name), "random variable")
+        reading.name(f"random {name}", "random variable")
         reading.now.spelling[made[name]] = str(name)
-        if _may_be_block(name):
+        if _may_be_block(name) and any(other != name and names.head(other) == names.head(name) for other in everything):
             reading.doubt(f"{name} is read as one random variable, unrelated to the others")
     return [tuple(made[name] for name in group) for group in groups]
 

@@ -1,6 +1,7 @@
 """The number or the measure that a tree stands for."""
 
 from fractions import Fraction
+from itertools import takewhile
 
 from sympy import Abs, Expr, Max, Min, Mul, Rational
 
@@ -108,7 +109,7 @@ def _factor(rest: list[Tree], context: Context) -> Value:
     """Takes one factor, with all that it acts on, from `rest`."""
     if not rest:
         raise Unreadable("an operator has nothing to act on")
-    tree = rest.pop(0)
+    tree = _first(rest, context)
     head = names.head(tree)
     if head == "\\int":
         return integrals.integral(tree, rest, context, factors)
@@ -129,6 +130,18 @@ def _factor(rest: list[Tree], context: Context) -> Value:
         return derivative
     with context.closing():
         return _atom(tree, context)
+
+
+def _first(rest: list[Tree], context: Context) -> Tree:
+    """Takes one tree from `rest`, or several letters that the paper defines as one name."""
+    letters = list(takewhile(names.is_letter, rest[: names.LONGEST_COMPOUND]))
+    for end in range(len(letters), 1, -1):
+        if context.reading.scope.about(word := names.compound(letters[:end])):
+            if any(letter in context.bindings for letter in letters[:end]):
+                raise Unreadable(f"{gathered('product', letters[:end])} may be one name or a product here")
+            del rest[:end]
+            return word
+    return rest.pop(0)
 
 
 def _atom(tree: Tree, context: Context) -> Value:

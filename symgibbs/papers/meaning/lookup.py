@@ -62,7 +62,7 @@ def best_definition(call: Call) -> definitions.Match | None:
 def _known(call: Call) -> Value | None:
     match = best_definition(call)
     declarations = [entry for entry in call.context.reading.scope.about(call.name) if isinstance(entry, Declaration)]
-    if match and not match.distance:
+    if match and (not match.distance or _redefines(match.definition, call, declarations)):
         is_current = call.context.time is None or call.context.time < match.definition.time
         declarations = [entry for entry in declarations if is_current and entry.time > match.definition.time]
     value = declared.value_of(call, declarations)
@@ -72,6 +72,12 @@ def _known(call: Call) -> Value | None:
         call.context.reading.doubt(f"{call.name} has its usual meaning here, since its definition was not read")
         return value
     return definitions.unfolded(match, call)
+
+
+def _redefines(definition: Definition, call: Call, declarations: list[Declaration]) -> bool:
+    """With other arguments it is still the same name, unless that is a density's, whose arguments tell which."""
+    is_density = any(entry.is_measure and entry.variables for entry in declarations)
+    return definition.name == call.name and call.has_arguments and not is_density
 
 
 def _decorated(call: Call) -> Value | None:

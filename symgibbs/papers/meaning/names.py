@@ -8,6 +8,7 @@ from symgibbs.papers.tex.syntax import NOTHING, OPERATORS, Tree, gathered
 from symgibbs.papers.tex.typography import GREEK, commands
 
 PLACEHOLDER, ANY_POINT = Tree("name", "\\cdot"), Tree("name", "y")
+LONGEST_COMPOUND = 6
 FUNCTIONS = ("\\log", "\\ln", "\\exp")
 BAR, COMMA = Tree("mark", "\\mid"), Tree("mark", ",")
 DENSITY_LETTERS = {"p", "q", "\\pi"}
@@ -174,6 +175,19 @@ def variable_labels(stem: Tree) -> tuple[tuple[Tree, ...], tuple[Tree, ...]]:
 def unlabelled(name: Tree) -> Tree | None:
     """P for `P_{Y|X}`; None for a name with no random variables in its subscript."""
     return rescripted(name, NOTHING, upper(name)) if variable_labels(split_conditions(name)[0])[0] else None
+
+
+def labels_fit(name: Tree, arguments: Tree) -> bool:
+    """Whether a subscript names the variables, as in `P_{Y|X}(y | x)`, and is no mere tag, as in `p_T(y | x)`."""
+    targets, conditions = variable_labels(name)
+    written = [letter(item).lower() for item in listed(arguments)]
+    is_own = len(targets) > 1 or bool(conditions) or written in ([], [letter(label).lower() for label in targets])
+    return bool(targets) and is_own
+
+
+def compound(row: Sequence[Tree]) -> Tree:
+    """One name for several that are written side by side, such as `PW` or `gen`."""
+    return named("\\mathrm{" + re.sub(r"[{}\\ ]", "", "".join(map(str, row))) + "}")
 
 
 def is_set_font(tree: Tree) -> bool:

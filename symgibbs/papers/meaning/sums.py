@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from sympy import Sum, Symbol
+from sympy import Sum, Symbol, Tuple
 
 from symgibbs.language.binding import fresh
 from symgibbs.language.measures import Mixture
@@ -31,7 +31,7 @@ def summation(sign: Tree, rest: list[Tree], context: Context, read: integrals.Fa
         values = read(body, inner.but(is_summand=True))
     if any(isinstance(value, Law) for value in values):
         return integrals.mixture(values, [], inner.points)
-    if not set(inner.points) <= set().union(*(value.free_symbols for value in values)):
+    if not set(inner.points) <= Tuple(*values).free_symbols:
         raise Unreadable(f"what {shortened(str(sign))} sums does not show its variable; write it, or add brackets")
     return laws.summed(values, inner.points, context)
 

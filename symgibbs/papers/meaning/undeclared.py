@@ -58,7 +58,8 @@ def _guess(call: Call) -> Declaration:
     is_plain_law = names.head(name) in ("\\mathbb{P}", "\\mathbb{Q}") and not call.has_arguments
     if is_special and (call.has_arguments or is_measure) and not is_plain_law:
         raise Unreadable(f"{call} is not defined; write % symgibbs: define {call} = ...")
-    if (family := names.unlabelled(name)) and (is_measure or letter in names.MEASURE_LETTERS):
+    family = None if call.after_bar and not conditions else names.unlabelled(name)
+    if family and (is_measure or letter in names.MEASURE_LETTERS):
         return Declaration("probability", family, targets, conditions, is_labelled=True, is_guessed=True)
     if is_measure and call.has_arguments and (call.after_bar or letter in names.DENSITY_LETTERS):
         return _density(call, name)
