@@ -62,6 +62,10 @@ ONE_DIMENSIONAL = {
         lambda a: LogPartition(y**3, (y, Gamma(a, 1)), -1),
         lambda a: mp.log(mp.quad(lambda t: t ** (a - 1) * mp.exp(-t - t**3), HALF_LINE) / mp.gamma(a)),
     ),
+    "smooth, on an interval": (
+        lambda a: LogPartition(y**3 + a * y, (y, Uniform(0, 1)), -1),
+        lambda a: mp.log(mp.quad(lambda t: mp.exp(-(t**3) - a * t), [0, 1])),
+    ),
     "singular Beta law": (
         lambda a: Expect(sp.log(1 + y**2), (y, Beta(a / 3, a / 2))),
         lambda a: (lambda p: mp.quad(lambda t: mp.log(1 + t**2) * p(t), [0, 1]))(beta_density(a / 3, a / 2)),
