@@ -30,6 +30,8 @@ P, LINE = ProbabilityMeasure("P", X), Lebesgue()
         (Integrable(h(y), (y, LINE)), False),
         (Integrable(h(x), (x, P)), False),
         (Integrable(1, (y, LINE), (x, P)), True),
+        (Integrable(1, (x, a**2 * P), (a, Cauchy(0, 1))), True),
+        (Integrable(1, (x, a**2 * P), (a, Normal(0, 1))), False),
         (Integrable(exp(-x * y**2), (y, LINE), (x, P)), False),
         (SigmaFinite(Marginal(ProductMeasure(LINE, LINE), 1)), True),
         (SigmaFinite(Marginal(ProductMeasure(P, LINE), 1)), True),

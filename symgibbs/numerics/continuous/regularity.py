@@ -20,6 +20,7 @@ from symgibbs.language.measures import Dirac, Named, ProbabilityMeasure
 from symgibbs.language.references import Counting, Lebesgue
 from symgibbs.language.regularity import Dominated, Exists, Integrable, SigmaFinite
 from symgibbs.language.spaces import REALS, SpaceExpr
+from symgibbs.language.terms import Scaled
 
 BITS = 12
 MAX_TRIALS = 24
@@ -53,7 +54,12 @@ def _is_not_integrable(condition: Integrable, relations: list[Relational]) -> bo
     unknown = {symbol for over in condition.binders if over not in concrete for symbol in leaves(over.variable)}
     if not concrete:
         return False
-    for case in _cases(Expect(Abs(condition.integrand, evaluate=False), *concrete), relations, kept=unknown):
+    integrand, bound = condition.integrand, set()
+    for variable, measure in condition.binders:  # the weight of an arbitrary measure still counts
+        bound.update(leaves(variable))
+        if isinstance(measure, Scaled) and _is_arbitrary(measure) and bound.isdisjoint(measure.weight.free_symbols):
+            integrand *= measure.weight
+    for case in _cases(Expect(Abs(integrand, evaluate=False), *concrete), relations, kept=unknown):
         everywhere = list(_cases(case, []))  # wherever an arbitrary measure puts its mass
         if everywhere and all(_fails(_is_infinite, each) for each in everywhere):
             return True
