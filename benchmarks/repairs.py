@@ -72,6 +72,8 @@ def extra_term(claim, rng):
     path, term = rng.choice(terms_of(claim))
     measures = measures_of(claim)
     present = [node for _, node, _ in places(claim) if isinstance(node, Quantity)]
+    if any(path[: len(place)] == place for place, node, _ in places(claim) if isinstance(node, Lambda)):
+        return put(claim, path, term + 1)  # a generator is a function of its own variable alone
     extra = rng.choice([S.One, KL(rng.choice(measures), rng.choice(measures)), rng.choice(present)])
     return put(claim, path, term + rng.choice([sign * extra for sign in (1, -1) if term + sign * extra != 0]))
 

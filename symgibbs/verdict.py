@@ -13,13 +13,13 @@ from symgibbs.language.laws import NamedLaw
 from symgibbs.language.notation import plain
 from symgibbs.language.references import Counting, Lebesgue
 from symgibbs.language.services import service
-from symgibbs.language.statements import Optimum, Statement
+from symgibbs.language.statements import Identity, Optimum, Statement
 from symgibbs.numerics import search
 from symgibbs.proving.prove import Attempt, follows, prove_as_stated, prove_with_more
 from symgibbs.proving.unused import unused_hypotheses
 
 SECONDS = 10.0
-FIRST_TRY = 0.6  # then a counterexample is sought, so that a false statement does not wait for a long search
+FIRST_TRY = 1.0  # then a counterexample is sought, so that a false inequality does not wait for a long search
 
 
 @dataclass(eq=False)
@@ -118,7 +118,7 @@ def _decide(statement: Statement, deadline: float, seed: int) -> Verdict:
     glance = search.cross_check(statement)
     if glance.counterexample is not None:
         return Verdict(statement, "refuted", counterexample=glance.counterexample)
-    attempt = prove_as_stated(statement, min(share(0.3), FIRST_TRY))
+    attempt = prove_as_stated(statement, share(0.6) if isinstance(statement, Identity) else min(share(0.3), FIRST_TRY))
     if attempt.proved:
         return _confirmed(statement, attempt, glance)
     if (in_closed_form := _by_closed_forms(statement, glance, share(0.5))) is not None:
@@ -168,7 +168,8 @@ def _confirmed(statement: Statement, attempt: Attempt, numbers: Any) -> Verdict:
         return Verdict(statement, "undecided", checks=numbers.passed, reason=reason)
     if statement.has(Lebesgue, Counting, NamedLaw):
         known_to_fail = import_module("symgibbs.numerics.continuous").known_to_fail
-        if (failing := next(filter(known_to_fail, attempt.regularity), None)) is not None:
+        given = [*statement.given, *attempt.missing]
+        if (failing := next((entry for entry in attempt.regularity if known_to_fail(entry, given)), None)) is not None:
             reason = f"the proof assumes {plain(failing)}, which fails"
             return Verdict(statement, "undecided", checks=numbers.passed, reason=reason)
     return Verdict(statement, "conditional" if attempt.missing else "proved", attempt, checks=numbers.passed)

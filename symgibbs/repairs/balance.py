@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any
 
-from sympy import Add, Dummy, Expr, Mul, S, count_ops
+from sympy import Add, Dummy, Expr, Mul, S, count_ops, log
 
-from symgibbs.language.integrals import Expect
+from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.terms import Quantity
 from symgibbs.proving.residual import is_scalar
 from symgibbs.repairs.changes import Edit, sign_cost
@@ -74,7 +74,8 @@ class Balance:
         """Where a term can be added, in groups within which the effect differs only by a scalar factor."""
         hole, groups = Dummy(), dict[Expr, list[Site]]()
         for site in sorted(self.sites, key=lambda site: len(site.path)):
-            for share in built(site.share, [[hole]] if site.is_number or site.node.is_Add else []):
+            is_term = site.is_number or isinstance(site.node, Add | Quantity)
+            for share in built(site.share, [[hole]] if is_term else []):
                 key = Mul(*(factor for factor in Mul.make_args(share) if factor == hole or not is_scalar(factor)))
                 groups.setdefault(key, []).append(site)
         if len(self.stock.sites) <= SMALL:
@@ -97,11 +98,15 @@ class Balance:
         for site in sites if self.screen.ratio(self.gap, unit) is not None and self._is_news(self.gap) else ():
             factor = None if site.parent.node.is_Add else self.screen.ratio(self.gap, self._share(site, term))
             if factor is not None:
-                size = (factor not in (1, -1)) + len(factor.free_symbols) + (not site.node.is_Add) / 2
-                size += factor.as_coeff_Mul()[0].is_negative / 16 + isinstance(term, Expect) * len(term.args[2:]) / 2
-                yield Edit(
-                    cost + size / 8, "missing term", [site], site.node + factor * term, (site.node, factor * term)
-                )
+                new, clumsiness = factor * term, self._clumsiness(factor, term, site)
+                yield Edit(cost + clumsiness / 8, "missing term", [site], site.node + new, (site.node, new))
+
+    def _clumsiness(self, factor: Expr, term: Expr, site: Site) -> float:
+        """Least for a plain term, in the statement's own densities, that joins a sum."""
+        of_factor = (factor not in (1, -1)) + len(factor.free_symbols) + factor.as_coeff_Mul()[0].is_negative / 16
+        of_place = (not site.node.is_Add) / 2 + len(site.path) / 16
+        is_strange = isinstance(term, Expect | log) and not all(map(self.stock.is_familiar, term.atoms(RN)))
+        return of_factor + of_place + (is_strange + isinstance(term, Expect) * len(term.args[2:])) / 2
 
     def _exchanged(self, term: Expr, unit: Values, sites: list[Site], cost: float) -> Iterator[Edit]:
         for site in sites:

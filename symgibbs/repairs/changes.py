@@ -105,8 +105,8 @@ class Edit:
     @property
     def change(self) -> Change:
         first, is_repeated = self.sites[0], len(self.sites) > 1
-        if self.kind == "missing term" and len(first.path) == 1:
-            return Change(self.kind, *self.shown or (), side=("left", "right")[first.position])
+        if self.kind == "missing term" and self.shown and len(first.path) == 1:
+            return Change(self.kind, *self.shown, side=("left", "right")[first.position])
         if self.shown or self.kind == "spurious term" or (is_repeated and first.is_compound):
             return Change(self.kind, *(self.shown or (first.node, self.new)), is_repeated=is_repeated)
         return Change(self.kind, first.shown.node, self.applied_to(first.shown), is_repeated=is_repeated)

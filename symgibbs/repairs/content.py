@@ -46,6 +46,8 @@ def has_content(repair: Any, refuted: Any, screen: Screen, may_shrink: bool) -> 
         return False
     if isinstance(repair.lhs, MeasureExpr):
         return True
+    if may_shrink and 0 in (repair.lhs, repair.rhs) and any(degeneracies(repair).values()):
+        return False
     terms, before = (formal_sum(claim.lhs - claim.rhs).keys() for claim in (repair, refuted))
     if before <= {S.One}:  # an identity between rational functions
         return bool(repair.lhs.free_symbols and repair.rhs.free_symbols)

@@ -47,7 +47,8 @@ def edits(stock: Stock, *slips: Slip) -> Iterator[Edit]:
 
 def signs(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
     if site.is_number:
-        yield sign_cost(site.node) + (not site.is_linear) * (1 + (not is_scalar(site.node))) / 16, "sign", -site.node
+        is_parameter = is_scalar(site.node) and not site.parent.node.is_Pow
+        yield sign_cost(site.node) + (0 if site.is_linear else 1 if is_parameter else 2) / 16, "sign", -site.node
 
 
 def swaps(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
