@@ -135,7 +135,9 @@ def collected_tests() -> list[Callable[[], Any]]:
         def pytest_collection_finish(self, session: Any) -> None:
             items.extend(session.items)
 
-    pytest.main(["--collect-only", "-qqq", *(str(ROOT / path) for path in TESTS)], plugins=[Collector()])
+    options = ["--collect-only", "-qqq", "--assert=plain"]  # pytest's own import hook would pass over the switches
+    if pytest.main([*options, *(str(ROOT / path) for path in TESTS)], plugins=[Collector()]):
+        raise SystemExit("the tests could not be collected")
     quick = [item for item in items if not any(word in item.nodeid.partition("[")[0] for word in TOO_SLOW)]
     return [as_function(item) for item in quick]
 

@@ -23,6 +23,7 @@ from symgibbs.core.atoms import (
     as_poly,
     atoms_of,
     is_natural,
+    lowered,
     merge,
     minus,
     raised,
@@ -60,8 +61,7 @@ def _drop_indicators(monomial: Monomial, where: Where) -> Monomial:
 def _rewrite(monomial: Monomial, where: Where, divide: bool) -> Poly | None:
     for atom, exponent in monomial:
         if atom.kind == Kind.SUM and is_natural(exponent):
-            lower = merge(without(monomial, atom), ((atom, exponent - 1),) if exponent > 1 else ())
-            return scaled(dict(atom.body), 1, lower)
+            return scaled(dict(atom.body), 1, lowered(monomial, atom))
         if atom.kind == Kind.PRIME and not 0 < exponent < 1:
             return {merge(monomial, ((atom, -(exponent // 1)),)): Fraction(atom.label) ** (exponent // 1)}
         if atom.kind == Kind.ABS:

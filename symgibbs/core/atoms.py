@@ -100,6 +100,7 @@ class World:
         self.bounds: list[Bound] = []
         self.values: dict[Atom, Poly] = {}
         self.memo: dict[Hashable, Any] = {}
+        self.substituted: dict[Hashable, Term] = {}
         self.failed: set[Hashable] = set()  # questions of sign or support with no answer
         self.open: dict[Any, None] = {}  # those being asked
         self.doubtful: set[Any] = set()  # those that failed while another was open
@@ -217,6 +218,11 @@ def raised(monomial: Monomial, exponent: Rational) -> Monomial:
 
 def without(monomial: Monomial, *atoms: Atom) -> Monomial:
     return tuple(item for item in monomial if item[0] not in atoms)
+
+
+def lowered(monomial: Monomial, atom: Atom) -> Monomial:
+    """With one power of `atom` fewer, and no indicator left in its place."""
+    return without(monomial, atom) if (atom, 1) in monomial else merge(monomial, ((atom, -1),))
 
 
 def accumulate(total: Poly, poly: Poly, scale: Rational = 1, factor: Monomial = ()) -> Poly:

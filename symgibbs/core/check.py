@@ -188,9 +188,10 @@ def _is_feasible(optimum: Optimum, scope: Scope) -> bool:
 def _is_strict(optimum: Optimum, certificate: Sequence[Summand], scope: Scope) -> bool:
     """The gap is positive at every other measure."""
     variable = optimum.variable
-    return any(
-        signs.is_positive(reading.number(weight, scope), scope.where)
-        and any(first == variable and equal_measures(second, optimum.at, scope) for first, second in (pair, pair[::-1]))
-        for weight, term, _ in certificate
-        if isinstance(term, Fact) and (pair := term.zero_only_if)
-    )
+    for weight, term, _ in certificate:
+        pair = term.zero_only_if if isinstance(term, Fact) else None
+        if not (pair and variable in pair and signs.is_positive(reading.number(weight, scope), scope.where)):
+            continue
+        if equal_measures(pair[1] if pair[0] == variable else pair[0], optimum.at, scope):
+            return True
+    return False

@@ -99,11 +99,8 @@ def _density(measure: Any, point: Atom, scope: Scope) -> Poly:
         case DerivedMeasure():
             for condition in measure.requirements:
                 conditions.require(condition, scope)
-            if (
-                isinstance(measure, NamedLaw)
-                and isinstance(measure.definition, WithDensity)
-                and not scope.ledger.unfold
-            ):
+            is_opaque = isinstance(measure, NamedLaw) and not scope.ledger.unfold
+            if is_opaque and isinstance(measure.definition, WithDensity):
                 return _law(measure, point, scope)
             return as_poly(density(measure.definition, point, scope))
     raise Unsupported(f"the prover cannot read the measure {measure}")

@@ -12,11 +12,10 @@ from symgibbs.core.atoms import (
     as_poly,
     atoms_of,
     is_natural,
-    merge,
+    lowered,
     scaled,
     single,
     times,
-    without,
 )
 
 
@@ -31,8 +30,8 @@ def differentiate(poly: Poly, parameter: Atom, where: Where) -> Poly:
                 if not is_natural(exponent):
                     _require_nonzero(atom, inside)
                 if exponent:
-                    lower = without(monomial, atom) if exponent == 1 else merge(monomial, ((atom, -1),))
-                    accumulate(total, _of_atom(atom, parameter, inside), coefficient * exponent, lower)
+                    slope = _of_atom(atom, parameter, inside)
+                    accumulate(total, slope, coefficient * exponent, lowered(monomial, atom))
     return total
 
 
@@ -45,9 +44,8 @@ def _of_atom(atom: Atom, parameter: Atom, where: Where) -> Poly:
     if atom == parameter:
         return {(): 1}
     if atom.kind in (Kind.SUM, Kind.EXP):
-        return scaled(
-            differentiate(dict(atom.body), parameter, where), 1, ((atom, 1),) if atom.kind == Kind.EXP else ()
-        )
+        inner_slope = differentiate(dict(atom.body), parameter, where)
+        return times(inner_slope, single(atom)) if atom.kind == Kind.EXP else inner_slope
     if atom.kind in (Kind.LOG, Kind.ABS):
         inner = atom.parts[0]
         _require_nonzero(inner, where)
@@ -55,9 +53,8 @@ def _of_atom(atom: Atom, parameter: Atom, where: Where) -> Poly:
         return relative if atom.kind == Kind.LOG else scaled(relative, 1, ((atom, 1),))
     if atom.kind == Kind.PRODUCT:
         _require_nonzero(atom, where)
-        return scaled(
-            differentiate(algebra.log((1, ((atom, 1),)), where), parameter, where.given([atom])), 1, ((atom, 1),)
-        )
+        logarithm = algebra.log((1, ((atom, 1),)), where)
+        return times(differentiate(logarithm, parameter, where.given([atom])), single(atom))
     if atom.kind == Kind.INTEGRAL:
         variables, body = integration.opened(atom, where)
         return integration.integrate(variables, differentiate(as_poly(body), parameter, where), where)

@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symgibbs.core import algebra, conditions, places, quotients, reading, signs, support
-from symgibbs.core.atoms import Atom, Bound, Kind, Poly, Rule, Unsupported, atoms_of, minus, scaled, single
+from symgibbs.core.atoms import Atom, Bound, Kind, Poly, Rule, Unsupported, as_constant, atoms_of, minus, scaled, single
 from symgibbs.core.scope import AlmostEverywhere, Arbitrary, Scope, Shown, is_free_point
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import fresh_point
@@ -56,9 +56,8 @@ def assume_all(given: Iterable[Basic], scope: Scope) -> None:
         unread = [hypothesis for hypothesis in pending if not _try_to_assume(hypothesis, scope)]
         pending = unread if len(unread) < len(pending) else []
     for bound in list(scope.world.bounds):
-        if not bound.premises and (signs.is_nonnegative if bound.strict else signs.is_positive)(
-            scaled(bound.gap, -1), scope.where
-        ):
+        denies = signs.is_nonnegative if bound.strict else signs.is_positive
+        if not bound.premises and denies(scaled(bound.gap, -1), scope.where):
             raise _contradiction(given)
 
 
@@ -106,10 +105,9 @@ def continuity_rules(condition: AbsolutelyContinuous, scope: Scope, fixed: froze
 
 def _learn(hypothesis: Any, scope: Scope) -> list[Any]:
     if isinstance(hypothesis, AbsolutelyContinuous):
-        rules = continuity_rules(hypothesis, scope)
         if any(p[0] and not (p[1] or q[0] or at.where.facts) for p, q, at in quotients.compared(hypothesis, scope)):
-            raise _contradiction([hypothesis])
-        return rules
+            raise _contradiction([hypothesis])  # a constant mass against none
+        return continuity_rules(hypothesis, scope)
     if not isinstance(hypothesis, Relational) or isinstance(hypothesis.lhs, MeasureExpr):
         reading.unsupported(hypothesis)
     gap = conditions.difference(hypothesis, scope)
@@ -133,24 +131,18 @@ def _learn(hypothesis: Any, scope: Scope) -> list[Any]:
 
 
 def _solve(zero: Poly, scope: Scope) -> None:
-    """From an equation, the value of a symbol or an integral that occurs in it once, alone."""
+    """From an equation, the value of a symbol that occurs in it once, alone, or the constant value of an integral."""
     world = scope.world
     for monomial, coefficient in sorted(zero.items(), reverse=True):
-        atom, exponent = monomial[0] if len(monomial) == 1 else (None, 0)
-        if (
-            atom is None
-            or exponent != 1
-            or atom.kind not in (Kind.SYMBOL, Kind.INTEGRAL)
-            or (atom.kind == Kind.SYMBOL and not isinstance(atom.label.name, Symbol))
-        ):
+        if len(monomial) != 1 or monomial[0][1] != 1:
             continue
+        atom = monomial[0][0]
         value = minus(single(atom), scaled(zero, 1 / Fraction(coefficient)))
-        if atom.kind == Kind.INTEGRAL and any(value_term for value_term in value):
-            continue  # other equations between integrals are used through certificates
-        if not any(atom == other or atom in other.free for term in value for other, _ in term):
+        is_symbol = atom.kind == Kind.SYMBOL and isinstance(atom.label.name, Symbol)
+        is_alone = is_symbol and not any(atom in other.free for term in value for other, _ in term)
+        if is_alone or (atom.kind == Kind.INTEGRAL and as_constant(value) is not None):
             if sign := signs.sign(atom, scope.where):
                 world.assume(Bound(frozenset(), frozenset(), scaled(value, sign), support.nonzero(atom, scope.where)))
             world.values[atom] = value
-            for key in [key for key in world.memo if isinstance(key, tuple) and isinstance(key[0], Atom)]:
-                del world.memo[key]
+            world.substituted.clear()
             return

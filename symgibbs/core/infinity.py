@@ -37,11 +37,8 @@ def _finite_part(expr: Any, sign: int, binders: tuple[Over, ...], found: list[Un
     if isinstance(expr, Add):
         return Add(*(_finite_part(term, sign, binders, found, scope) for term in expr.args), evaluate=False)
     if isinstance(expr, Mul):
-        scalars = [
-            f
-            for f in expr.args
-            if not f.has(Functional, Expect, InfiniteUnless) and not f.free_symbols & _bound(binders)
-        ]
+        plain = [f for f in expr.args if not f.has(Functional, Expect, InfiniteUnless)]
+        scalars = [f for f in plain if f.free_symbols.isdisjoint(_bound(binders))]
         others, weight = [f for f in expr.args if f not in scalars], Mul(*scalars)
         for own in (1, -1) if len(others) == 1 else ():
             if signs.is_positive(reading.number(own * weight, scope), scope.where):
@@ -65,11 +62,8 @@ def _bound(binders: tuple[Over, ...]) -> set[Expr]:
 def _continuity(term: InfiniteUnless, scope: Scope) -> AbsolutelyContinuous | None:
     """The absolute continuity without which the term is certainly +∞."""
     options = term.condition.args if isinstance(term.condition, Or) else [term.condition]
-    needed = [
-        c
-        for c in options
-        if not (c.is_Relational and not c.free_symbols & set(scope.points) and conditions.holds(c.negated, scope))
-    ]
+    fixed = [c for c in options if c.is_Relational and c.free_symbols.isdisjoint(scope.points)]
+    needed = [c for c in options if not (c in fixed and conditions.holds(c.negated, scope))]
     return needed[0] if len(needed) == 1 and isinstance(needed[0], AbsolutelyContinuous) else None
 
 

@@ -17,7 +17,7 @@ from symgibbs.core.atoms import (
     atoms_of,
     is_natural,
     leaves,
-    merge,
+    lowered,
     raised,
     scaled,
     single,
@@ -64,7 +64,7 @@ def _unfold(bound: Variables, monomial: Monomial, where: Where) -> Step:
     for atom, exponent in monomial:
         if atom.kind == Kind.INTEGRAL and is_natural(exponent) and not bound.isdisjoint(atom.free):
             variables, body = opened(atom, where, bound.union(*[other.variables for other, _ in monomial]))
-            rest = merge(without(monomial, atom), ((atom, exponent - 1),) if exponent > 1 else ())
+            rest = lowered(monomial, atom)
             return bound.union(variables), scaled(as_poly(body), 1, rest)
     return None
 
@@ -91,12 +91,10 @@ def _fold(bound: Variables, monomial: Monomial, where: Where) -> Step:
     for atom, exponent in monomial:
         if atom.kind == Kind.INTEGRAL and not is_natural(exponent) and not bound.isdisjoint(atom.free):
             for variables, part in _components(bound - atom.free, monomial):
-                alike = len(variables) == len(atom.parts) and len(part) == len(atom.body[0][0])
-                if (
-                    alike
-                    and (folded := renaming.bind(Kind.INTEGRAL, variables, part, where.world)).keys()
-                    == single(atom).keys()
-                ):
+                if (len(variables), len(part)) != (len(atom.parts), len(atom.body[0][0])):
+                    continue
+                folded = renaming.bind(Kind.INTEGRAL, variables, part, where.world)
+                if folded.keys() == single(atom).keys():
                     return bound - variables, scaled(folded, 1, without(monomial, *atoms_of(part)))
     return None
 
@@ -106,14 +104,10 @@ def _sift(bound: Variables, monomial: Monomial, where: Where) -> Step:
     for atom, _ in monomial:
         if atom.kind in (Kind.DELTA, Kind.KRONECKER):
             for variable, value in (atom.parts, atom.parts[::-1]):
-                if (
-                    variable in bound
-                    and variable not in value.free
-                    and is_index(variable) == (atom.kind == Kind.KRONECKER)
-                ):
-                    return bound - {variable}, renaming.substitute(
-                        {without(monomial, atom): 1}, {variable: value}, where.world
-                    )
+                fits = is_index(variable) == (atom.kind == Kind.KRONECKER)
+                if fits and variable in bound and variable not in value.free:
+                    rest: Poly = {without(monomial, atom): 1}
+                    return bound - {variable}, renaming.substitute(rest, {variable: value}, where.world)
     return None
 
 

@@ -101,17 +101,12 @@ def _normaliser(expr: FNormaliser, scope: Scope) -> Poly:
 
 def _slope(expr: Slope, scope: Scope) -> Poly:
     ratio = expr.argument
-    optimiser = ratio.measure if isinstance(ratio, RN) else None
-    if not isinstance(optimiser, FGibbs) or (optimiser.generator, optimiser.over.measure) != (
-        expr.generator,
-        ratio.reference,
-    ):
+    f, optimiser = expr.generator, ratio.measure if isinstance(ratio, RN) else None
+    if not (isinstance(optimiser, FGibbs) and (f, ratio.reference) == (optimiser.generator, optimiser.over.measure)):
         conditions.require(Gt(ratio, 0, evaluate=False), scope)
-        if isinstance(expr.generator, Lambda):
-            return reading.number(
-                Subs(Derivative(apply(expr.generator, _POSITIVE), _POSITIVE), _POSITIVE, ratio), scope
-            )
-        return reading.function(Leaf((Slope, expr.generator)), [ratio], scope)
+        if isinstance(f, Lambda):
+            return reading.number(Subs(Derivative(apply(f, _POSITIVE), _POSITIVE), _POSITIVE, ratio), scope)
+        return reading.function(Leaf((Slope, f)), [ratio], scope)
     density = reading.factored(ratio, scope)
     name, symbols = densities.opaque(optimiser)
     excess = reading.function(Leaf((Slope, name), sign=1), [ratio.point, *symbols], scope)

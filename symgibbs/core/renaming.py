@@ -95,9 +95,9 @@ def substitute_atom(atom: Atom, assignment: Assignment, world: World) -> Term:
     if not relevant:
         return 1, ((atom, 1),)
     key = (atom, relevant)
-    if key not in world.memo:
-        world.memo[key] = algebra.factor(_rebuild(atom, dict(relevant), world), world.everywhere)
-    return world.memo[key]
+    if key not in world.substituted:
+        world.substituted[key] = algebra.factor(_rebuild(atom, dict(relevant), world), world.everywhere)
+    return world.substituted[key]
 
 
 def _rebuild(atom: Atom, assignment: Assignment, world: World) -> Poly:

@@ -22,22 +22,13 @@ from symgibbs.core.atoms import (
 )
 
 UNKNOWN, NONNEGATIVE, POSITIVE = range(3)
-
-
+NEVER_NEGATIVE = {Kind.EXP, Kind.PRIME, Kind.ABS, Kind.DELTA, Kind.KRONECKER, Kind.DENSITY, Kind.PRODUCT}
 MAX_HYPOTHESES_COMBINED = 3
 
 
 def sign(atom: Atom, where: Where) -> int:
     """1 if the atom is never negative, -1 if it is never positive, and 0 if neither is shown."""
-    if atom.kind in (
-        Kind.EXP,
-        Kind.PRIME,
-        Kind.ABS,
-        Kind.DELTA,
-        Kind.KRONECKER,
-        Kind.DENSITY,
-        Kind.PRODUCT,
-    ) or integration.is_index(atom):
+    if atom.kind in NEVER_NEGATIVE or integration.is_index(atom):
         return 1
     if atom.kind in (Kind.SYMBOL, Kind.FUNCTION) and atom.label.sign:
         return atom.label.sign
@@ -108,10 +99,8 @@ def _level(
 ) -> int:
     """A sum of non-negative terms, after non-negative multiples of the hypotheses are taken from it."""
     doubtful = [m for m, c in poly.items() if term_sign((c, m), where, unknown) <= 0]
-    if not doubtful and (
-        wanted < POSITIVE
-        or any(unknown not in atoms_of(m) and support.nonzero_term((c, m), where) for m, c in poly.items())
-    ):
+    known = ((c, m) for m, c in poly.items() if unknown not in atoms_of(m))
+    if not doubtful and (wanted < POSITIVE or any(support.nonzero_term(term, where) for term in known)):
         return wanted
     best = UNKNOWN if doubtful else NONNEGATIVE
     targets = doubtful[:1] or (list(poly) if len(poly) == 1 else [])
@@ -120,16 +109,17 @@ def _level(
             for multiple in _multiples(target, poly[target], gap, where, unknown):
                 rest = algebra.tidy(minus(poly, scaled(gap, *multiple)), where, divide=False)
                 if target not in rest and (found := _level(rest, where, unknown, wanted, budget - 1)):
-                    if found == wanted or (
-                        support.nonzero_term(multiple, where) and (strict or _is_nonzero(gap, where))
-                    ):
+                    if found == wanted or _adds_something(multiple, gap, strict, where):
                         return wanted
                     best = NONNEGATIVE
     return best
 
 
-def _is_nonzero(poly: Poly, where: Where) -> bool:
-    coefficient, monomial = algebra.factor(poly, where)
+def _adds_something(multiple: Term, gap: Poly, strict: bool, where: Where) -> bool:
+    """Whether a non-negative multiple of a bound is positive."""
+    if not support.nonzero_term(multiple, where):
+        return False
+    coefficient, monomial = (1, ()) if strict else algebra.factor(gap, where)
     return bool(coefficient) and where.facts.issuperset(atoms_of(monomial))
 
 

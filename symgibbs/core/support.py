@@ -132,33 +132,28 @@ def _somewhere(bound: frozenset[Atom], atoms: list[Atom], where: Where, used: fr
             if coefficient and _somewhere(bound.difference(assignment), atoms_of(body), where, used.union(taken)):
                 return True
     for atom in sorted(atoms, key=lambda atom: atom.kind in (Kind.INTEGRAL, Kind.SUM)):
-        drawn, assumed = _drawn_from(atom, bound, where), _with_consequences(where.given([atom]), atom)
-        if (
-            drawn
-            and bound & atom.free == set(drawn)
-            and _somewhere(bound.difference(drawn), atoms, assumed, used.union(drawn))
-        ):
+        if not _is_somewhere_nonzero(atom, drawn := bound & atom.free, where):
+            continue
+        if _somewhere(bound - drawn, atoms, _with_consequences(where.given([atom]), atom), used | drawn):
             return True
     return False
 
 
-def _drawn_from(atom: Atom, bound: frozenset[Atom], where: Where) -> list[Atom]:
-    """The bound variables over which the atom has a non-zero integral. No measure is zero."""
+def _is_somewhere_nonzero(atom: Atom, drawn: frozenset[Atom], where: Where) -> bool:
+    """Whether the atom has a non-zero integral over these variables. No measure is zero."""
     if atom.kind in (Kind.INTEGRAL, Kind.SUM):
         try:
-            total = algebra.factor(integration.integrate(bound & atom.free, single(atom), where), where)
+            total = integration.integrate(drawn, single(atom), where)
+            return nonzero_term(algebra.factor(total, where), where)
         except Unsupported:
-            return []
-        return sorted(bound & atom.free) if nonzero_term(total, where) else []
+            return False
     if atom.kind != Kind.PRODUCT:
-        return integration.drawn_by(atom, bound)
+        return drawn == set(integration.drawn_by(atom, drawn))
     each = atom.body[0][0][0][0]
-    if each.kind != Kind.DENSITY or any(not parameter.free.isdisjoint(bound) for parameter in each.parts[1:]):
-        return []
-    read = leaves(each.parts[0])
-    samples = {point.parts[0] for point in read if point.kind == Kind.COORDINATE and point.parts[1] == atom.parts[0]}
-    plain = all(point.kind == Kind.COORDINATE for point in read) and len(set(read)) == len(read)
-    return list(samples) if plain and len(samples) == 1 and samples <= bound else []
+    if each.kind != Kind.DENSITY or any(not parameter.free.isdisjoint(drawn) for parameter in each.parts[1:]):
+        return False
+    read, one_draw = leaves(each.parts[0]), (*drawn, *atom.parts)
+    return len(set(read)) == len(read) and all(p.kind == Kind.COORDINATE and p.parts == one_draw for p in read)
 
 
 def _witnesses(bound: frozenset[Atom], atoms: list[Atom], where: Where) -> Iterator[dict[Atom, Atom]]:
@@ -220,11 +215,8 @@ def _conclusions(target: Atom, where: Where) -> Iterator[Atom]:
     for rule in where.world.rules:
         for conclusion in rule.conclusions:
             variables = sorted(rule.variables & conclusion.free)
-            if (
-                conclusion.kind in (Kind.SUM, Kind.INTEGRAL, Kind.PRODUCT)
-                and conclusion.shape != target.shape
-                and variables
-            ):
+            is_compound = conclusion.kind in (Kind.SUM, Kind.INTEGRAL, Kind.PRODUCT)
+            if is_compound and variables and conclusion.shape != target.shape:
                 for choice in permutations(sorted(target.points), len(variables)):
                     assignment = dict(zip(variables, choice, strict=True))
                     fits = all(_alike(variable, [point]) for variable, point in assignment.items())

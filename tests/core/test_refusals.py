@@ -177,14 +177,29 @@ UNSOUND_FACTS = {
     "a function that drops at its end": facts.Elementary(Lambda(t, sign(t) - 1), edge, 0, oo),
     "Jensen for a function that drops at zero": facts.Jensen(signed(y), (y, P), Lambda(edge, sign(edge))),
     "a comparison that drops at zero": facts.Comparison(P, Q, Lambda((s, t), t * sign(s) - t)),
+    "a kink that is curved both ways": facts.Jensen(u(y), (y, P), Lambda(tau, Abs(tau**2 - 1))),
+    "a kink that is no polynomial": facts.Jensen(u(y), (y, P), Lambda(tau, Abs(sqrt(tau) - 1))),
+    "a generator of a square": facts.Jensen(u(y), (y, P), Lambda(tau, phi(tau**2))),
+    "a tangent below a concave function": facts.Taylor(Lambda(t, -(t**2)), s),
+    "Fenchel-Young below zero": facts.FenchelYoung(Lambda(t, t**2), -a, s),
+    "an interval the wrong way round": facts.Elementary(Lambda(t, t - 2), s, oo, -oo),
+    "the other sign only": facts.ByBothSigns(a, 2 * a),
+    "logarithms of what may be negative": facts.ByLogarithms(s, s / 2),
     "a tangent to any function": facts.Tangent(Lambda(tau, tau**2 - tau**3), a, b),
 }
 
 
 @pytest.mark.parametrize("name", UNSOUND_FACTS)
 def test_a_fact_needs_its_requirements(name):
-    fact = UNSOUND_FACTS[name]
+    fact = UNSOUND_FACTS[name].func(*UNSOUND_FACTS[name].args)  # afresh, since it keeps its requirements
     assert not check(below(0, fact.definition), [Summand(1, fact)]).holds
+
+
+def test_a_fact_of_the_wrong_shape_is_unsound():
+    assert not facts.Subadditivity(P + Q, P + Q + R, entropic).is_sound()
+    assert not facts.Subadditivity(2 * P, P + Q, entropic).is_sound()
+    assert not facts.Subadditivity(P + Q, 2 * P, entropic).is_sound()
+    assert not UNSOUND_FACTS["a tangent to any function"].is_sound()
 
 
 def test_no_hypothesis_narrows_the_range_of_a_convex_function():

@@ -1,9 +1,11 @@
 """What finite instances cannot show must be listed, or refused."""
 
-from sympy import Derivative, Eq, exp, log
+import pytest
+from sympy import Derivative, Eq, exp, log, sqrt
 from vocabulary import *
 
 from symgibbs.core.check import check
+from symgibbs.core.regularity import assumed_by
 from symgibbs.language.binding import canonical
 from symgibbs.language.regularity import Differentiable, Dominated, Exists, Integrable, SigmaFinite
 
@@ -88,6 +90,38 @@ def test_moving_point_masses_are_not_dominated():
         return equal(Expect(RN(channel, output, y), (y, output), (s, Normal(0, 1))), 1).verify(seconds=1).status
 
     assert (status(Poisson(1)), status(Normal(0, 1))) == ("undecided", "proved")
+
+
+def conditions_of(term, *given):
+    return set(assumed_by(equal(term, 0, *given)))
+
+
+def test_only_a_hypothesis_on_every_input_and_one_space_dominates_a_kernel():
+    double, onto_pairs = Kernel("U", (X, X), Y), Kernel("B", X, X * Y)
+    assert Dominated(W(x)) in conditions_of(info, W(0) << mu)
+    assert Dominated(double(x, x2)) in conditions_of(Expect(KL(double(x, x2), Q), (x, PX), (x2, PX)), double(x, x) << Q)
+    assert Dominated(onto_pairs(x)) in conditions_of(Expect(KL(onto_pairs(x), J), (x, PX)), onto_pairs(x) << J)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        mean(RN(P, Q, y), R),
+        mean(RN(mu, Q, y), Q),
+        Expect(RN(P, Q, y), (x, WithDensity(u(x, y), (x, PX))), (y, Q)),
+        mean(1, 2 * mu),
+        Expect(1, (s, Finite([u(y), 1])), (y, P)),
+        mean(sqrt(u(y) + v(y))),
+        mean(1 / (u(y) + v(y))),
+    ],
+)
+def test_an_integral_that_may_be_infinite_is_listed(term):
+    assert any(isinstance(condition, Integrable) for condition in conditions_of(term))
+
+
+def test_what_is_plain_is_not_listed():
+    assert not conditions_of(Derivative(t**2, t) + mean(1, PY) + mean(RN(P, Q, y), Q), Eq(R, S))
+    assert SigmaFinite(Counting()) not in conditions_of(Expect(f(t), (t, Counting())))
 
 
 def test_nothing_is_assumed_on_a_table():

@@ -1,7 +1,7 @@
 from random import Random
 
 import pytest
-from sympy import Abs, Rational, S, Symbol, exp, lambdify, log, oo, sqrt
+from sympy import Abs, Rational, S, Symbol, exp, lambdify, log, oo, sin, sqrt
 
 from symgibbs.core.univariate import is_nonnegative
 
@@ -23,6 +23,24 @@ TIGHT = [
 def test_a_tight_inequality_is_shown_and_a_shifted_one_is_not(function, variable, lower, upper):
     assert is_nonnegative(function, variable, S(lower), S(upper))
     assert not is_nonnegative(function - TINY, variable, S(lower), S(upper))
+
+
+@pytest.mark.parametrize(
+    ("function", "variable", "lower", "upper"),
+    [
+        (sqrt(x), x, -oo, oo),
+        (log(log(t)) ** 2, t, 0, oo),
+        (log(t - 2) ** 2, t, 0, 2),
+        (log((t - 2) ** 2) ** 2, t, 0, oo),
+        (t**t, t, 0, oo),
+        (sin(t) ** 2, t, 0, oo),
+        (sqrt(t + 1), t, 0, oo),
+        (t**2, t, 0, sqrt(2)),
+        (Abs(t**2 - 2) - 1, t, 0, oo),
+    ],
+)
+def test_what_is_outside_the_class_is_not_shown(function, variable, lower, upper):
+    assert not is_nonnegative(function, variable, S(lower), S(upper))
 
 
 def test_no_function_that_dips_is_accepted():

@@ -3,10 +3,10 @@
 import random
 
 import pytest
-from sympy import Eq, Ge, Max, Min, S, Symbol, log
+from sympy import Eq, Ge, Le, Max, Min, Ne, S, Symbol, log
 
 from symgibbs import *
-from symgibbs.core.certificate import Lemma, Summand
+from symgibbs.core.certificate import Boundary, Lemma, Summand
 from symgibbs.core.shannon import ShannonInequality, follows, proves
 from symgibbs.numerics.shannon import search, trials_of
 
@@ -42,6 +42,27 @@ def test_a_right_certificate_is_accepted():
         (Inequality(H(X), "<=", Min(H(X), H(Y))), [Summand(S.One, Ge(Min(H(X), H(Y)), H(X), evaluate=False))]),
         (Inequality(Max(H(X), H(Y)), "<=", H(X)), [Summand(S.One, Ge(H(X), Max(H(X), H(Y)), evaluate=False))]),
         (Inequality(H(X), ">=", H(Y)), [Summand(S.Zero, Lemma(H(X), H(Y), (), ())), Summand(S.One, H(X) >= H(Y))]),
+        (Inequality(H(Y), "<=", Max(H(X), H(Z))), [Summand(S.One, Ge(Max(H(X), H(Z)), H(Y), evaluate=False))]),
+        (Inequality(Min(H(X), H(Z)), "<=", H(Y)), [Summand(S.One, Ge(H(Y), Min(H(X), H(Z)), evaluate=False))]),
+        (Inequality(Max(H(X), H(Y)), "<=", H(X)), [Summand(S.One, Le(Max(H(X), H(Y)), H(X), evaluate=False))]),
+        (Inequality(H(Y), "<=", H(X), given=[Ne(H(X), H(Y))]), [Summand(S.One, Ne(H(X), H(Y)))]),
+        (Identity(H(X), 0, given=[Eq(H(X), 1)]), [Summand(S.One, Eq(H(X), 0))]),
+        (Identity(H(X), 0, given=[Eq(H(X) - H(Y), 0)]), [Summand(S.One, Eq(H(X), 0))]),
+        (Identity(I(X, Z), 0, given=[Markov(X, Y, Z)]), [Summand(S.One, Eq(I(X, Z), 0), converse=True)]),
+        (
+            Identity(I(X, Z, conditioned_on=W), 0, given=[Independent(X, Z)]),
+            [Summand(S.One, Eq(I(X, Z, conditioned_on=W), 0))],
+        ),
+        (Identity(0, (H(X, Y) - H(Y, X)) / a), []),
+        (Identity(H(X) + 1, H(X), given=[Eq(a, 0)]), [Summand(1 / a, Eq(a, 0))]),
+        (Inequality(0, "<=", H(X) - 1), [Summand(S.One, H(X) - 1)]),
+        (
+            Inequality(0, "<=", a * H(X)),
+            [
+                Summand(S.Zero, Boundary(a * H(X), 0, ((H(X), Eq(a, 0), False),), (), a)),
+                Summand(S.One, Ge(a * H(X), 0, evaluate=False)),
+            ],
+        ),
         (Inequality(0, "<=", H(X).subs(X.joint, 2 * X.joint)), [fact(H(X).subs(X.joint, 2 * X.joint))]),
     ],
 )
