@@ -232,5 +232,5 @@ def _scalars_in(item: Entry | Assumption) -> set[Tree]:
             for name in names.bare_names(item.body)
             if names.is_small(name) and names.letter(name) not in names.FUNCTION_LETTERS | names.MEASURE_LETTERS
         }
-    is_numeric = item.kind == "integer" or set(item.tree.marks) <= {"<", ">", "\\le", "\\ge", "\\ne", "="}
+    is_numeric = item.kind == "integer" or bool(set(item.tree.marks) & {"<", ">", "\\le", "\\ge", "\\ne"})
     return names.bare_names(item.tree) if is_numeric else set()

@@ -110,6 +110,10 @@ def test_rows(tmp_path, display, steps):
             "% symgibbs: probability p(z, x)\n% symgibbs: probability p(y, x)\n" + r"\[ p(x) = \sum_y p(y, x) \]",
             "proved",
         ),
+        (
+            r"\[ C := H(X) \]" + "\n% symgibbs: scalar C\n" + r"\[ B := 2C \] \[ B = C + C \] \[ B = 2 H(X) \]",
+            "proved refuted",
+        ),
         (f"% symgibbs: skip\n{FALSE} {TRUE}", "skipped proved"),
         (rf"\begin{{lemma}}{MARKOV}\[ C := H(X) \]\end{{lemma}} \[ C \ge H(X|Y) \]", "proved"),
         (r"\[ C := H(X) \] \[ B := 2C \] \[ 1 := 1 \] \[ C := H(Y) \] \[ B = 2 H(X) \]", "skipped proved"),

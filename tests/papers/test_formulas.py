@@ -170,7 +170,7 @@ def test_read_latex_gives_statements_and_terms():
     statement = read_latex(r"$D(P \| Q) \ge 0$", "probability P, Q")
     P, Q = statement.lhs.args
     assert statement == Inequality(KL(P, Q), ">=", 0)
-    assert (P, Q) == (ProbabilityMeasure("P", P.space), ProbabilityMeasure("Q", P.space))
+    assert (ProbabilityMeasure("P", P.space), ProbabilityMeasure("Q", P.space)) == (P, Q)
     assert read_latex(r"D(P \| Q)") == statement.lhs
     assert [step.relation for step in read_latex(r"I(X; Y) = I(Y; X) \le H(X)")] == ["=", "<="]
 

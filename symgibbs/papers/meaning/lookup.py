@@ -63,8 +63,8 @@ def _known(call: Call) -> Value | None:
     match = best_definition(call)
     declarations = [entry for entry in call.context.reading.scope.about(call.name) if isinstance(entry, Declaration)]
     if match and (not match.distance or _redefines(match.definition, call, declarations)):
-        is_current = call.context.time is None or call.context.time < match.definition.time
-        declarations = [entry for entry in declarations if is_current and entry.time > match.definition.time]
+        made, now = match.definition.time, call.context.time
+        declarations = [entry for entry in declarations if entry.time > made and not made <= (now or 0) < entry.time]
     value = declared.value_of(call, declarations)
     if value is not None or match is None:
         return value

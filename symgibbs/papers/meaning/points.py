@@ -68,7 +68,7 @@ def free_point(tree: Tree, context: Context, like: SpaceExpr | None = None) -> P
     name = reading.name(str(tree), "variable")
     if name in reading.now.bound:
         reading.learn(("free", name))
-    found = Point(name, reading.spaces.of(("point", tree), names.letter(tree), like))
+    found = Point(name, reading.spaces.of(("free", tree), names.letter(tree), like))
     reading.now.free_points[found] = tree
     reading.now.spelling[found] = str(tree)
     return found
