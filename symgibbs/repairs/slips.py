@@ -144,7 +144,7 @@ def operations(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
     if isinstance(node, log | exp | Pow):
         found.append(node.args[0])
     if node.is_Pow and node.exp == 2:  # a slip in one factor made it a square
-        alike = (other for other in (*stock.plain_terms, *stock.means) if type(other) is type(node.base))
+        alike = (other for other in (*stock.plain_terms, *stock.means, *stock.ratios) if type(other) is type(node.base))
         found += [node.base * new for other in alike for new in site.adapted(other)]
     if isinstance(node, Quantity | AppliedUndef) or (node.is_Add and site.is_number):
         found += [log(node), exp(node), node**2]

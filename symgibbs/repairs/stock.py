@@ -93,7 +93,7 @@ class Stock:
             (FNormaliser(*node.args) for node in self.all_of(FGibbs)),
         )
         logarithms = (log(value) for value in (2, *self.symbols, *self.masses) if not S(value).is_nonpositive)
-        return distinct([S.One, *self.symbols, *self.all_of(Quantity | AppliedUndef), *normalisers, *logarithms])
+        return distinct([S.One, *self.symbols, *self.all_of((Quantity, AppliedUndef, log)), *normalisers, *logarithms])
 
     @cached_property
     def masses(self) -> list[Expr]:

@@ -155,6 +155,13 @@ def test_a_missing_term_is_given_its_place():
     assert str(repair.change) == "add the term -1 to the right side"
 
 
+def test_a_missing_normaliser_is_found_where_it_is_spelled_out():
+    normaliser = log(mean(exp(-h(y)), Q))
+    spelled_out = WithDensity(exp(-h(y) - normaliser, evaluate=False), (y, Q))
+    wrong = equal(KL(P, spelled_out), KL(P, Q) + mean(h(y)), P << Q)
+    assert wrong.verify().repairs[0] == wrong.but(rhs=wrong.rhs + normaliser)
+
+
 def test_a_paper_shows_the_change_in_its_own_notation():
     formula = r"D(P\|R) = D(P\|Q) - \int \log \frac{dQ}{dR}(y) \, dP(y)"
     report = check_formula(formula, declare=["probability P, Q, R", r"assume P \ll Q, Q \ll R"])
