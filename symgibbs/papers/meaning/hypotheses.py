@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from sympy import Basic, Eq, Ge, Gt, Le, Lt, Mul, Ne, false
 
@@ -13,7 +12,7 @@ from symgibbs.language.references import Counting
 from symgibbs.papers.meaning import entropies, laws, names
 from symgibbs.papers.meaning.expressions import evaluate
 from symgibbs.papers.meaning.reading import Context, Law, Reading
-from symgibbs.papers.meaning.scope import Assumption, Scope
+from symgibbs.papers.meaning.scope import Assumption, Footprint, Scope
 from symgibbs.papers.tex.syntax import NOTHING, Tree
 from symgibbs.papers.tex.tokens import Unreadable, shortened
 
@@ -64,21 +63,12 @@ def _relation(sign: str, left: Tree, right: Tree, context: Context) -> list[Basi
     return [relation]
 
 
-class Footprint(NamedTuple):
-    """The objects that an assumption is about, and those that can always be chosen to meet it; or why it is unread."""
-
-    objects: frozenset[str]
-    free_ends: frozenset[str] = frozenset()
-    is_of_random_variables: bool = False
-    problem: str = ""
-
-
 def objects(context: Context) -> frozenset[str]:
     return frozenset(name for name, role in context.reading.now.roles.items() if role != "variable")
 
 
 def footprint(assumption: Assumption, scope: Scope) -> Footprint:
-    """It depends only on what is known of the names, so it is kept with that."""
+    """It is kept with the scope, since every later step asks for it."""
     if assumption not in scope.footprints:
         scope.footprints[assumption] = _footprint(assumption, scope)
     return scope.footprints[assumption]
@@ -90,7 +80,10 @@ def _footprint(assumption: Assumption, scope: Scope) -> Footprint:
     def read(context: Context) -> Footprint:
         hypotheses(assumption, context)
         ends = [str(names.split_conditions(side)[0]) for side in tree.operands] if tree.marks == ["\\ll"] else []
-        return Footprint(objects(context), objects(context).intersection(ends), bool(context.reading.known("random")))
+        met, used = objects(context), reading.now.looked_up
+        known = frozenset(used | {names.unlabelled(name) for name in used})
+        unknown = frozenset(names.head(name) for name in used if not scope.latest(name))
+        return Footprint(met, met.intersection(ends), bool(reading.known("random")), known, unknown)
 
     reading = Reading(scope, evaluate)
     reading.bare = names.bare_names(tree) if assumption.kind == "relation" else set()
@@ -105,7 +98,7 @@ def bearing_on(subjects: frozenset[str], assumptions: Sequence[Assumption], scop
     prints = {assumption: footprint(assumption, scope) for assumption in assumptions}
     while True:
         uses = Counter(name for found in prints.values() for name in found.objects)
-        idle = [a for a, found in prints.items() if any(uses[end] == 1 for end in found.free_ends - subjects)]
+        idle = {a for a, found in prints.items() if any(uses[end] == 1 for end in found.free_ends - subjects)}
         if not idle:
             break
         prints = {assumption: found for assumption, found in prints.items() if assumption not in idle}

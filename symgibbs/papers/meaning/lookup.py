@@ -18,6 +18,7 @@ from symgibbs.papers.tex.tokens import Unreadable
 
 
 def resolve(call: Call) -> Value:
+    call.context.reading.now.looked_up.add(call.name)
     binding = points.binding_of(call.name, call.context)
     if isinstance(binding, Closure):
         return _parameter(call, binding)

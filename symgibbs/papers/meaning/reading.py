@@ -19,7 +19,7 @@ from symgibbs.papers.tex.syntax import Tree
 from symgibbs.papers.tex.tokens import Unreadable, shortened
 
 MAX_PASSES = 100
-MAX_TERMS = 20_000
+MAX_TERMS = 5_000
 MAX_NESTING = 60
 Result = TypeVar("Result")
 Inputs: TypeAlias = tuple[tuple[Tree, Basic], ...]
@@ -105,6 +105,7 @@ class Pass:
     """The comment that would declare each undeclared measure or function."""
     doubts: list[str] = field(default_factory=list)
     """Why a counterexample to this reading might not refute what the paper means."""
+    looked_up: set[Tree] = field(default_factory=set)
     conventions: set[str] = field(default_factory=set)
     spelling: dict[Basic, str] = field(default_factory=dict)
     scalars: dict[Symbol, Tree] = field(default_factory=dict)

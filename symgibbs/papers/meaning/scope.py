@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 from symgibbs.papers.meaning import names
 from symgibbs.papers.tex.syntax import NOTHING, Tree
@@ -83,6 +83,22 @@ class Assumption:
 Entry = Declaration | Definition
 
 
+class Footprint(NamedTuple):
+    """The objects that an assumption is about, and those that can always be chosen to meet it; or why it is unread."""
+
+    objects: frozenset[str]
+    free_ends: frozenset[str] = frozenset()
+    is_of_random_variables: bool = False
+    known: frozenset[Tree | None] = frozenset()
+    unknown_heads: frozenset[str] = frozenset()
+    problem: str = ""
+
+    def outlasts(self, entry: Entry) -> bool:
+        """Whether the assumption reads the same once the entry is known."""
+        is_met = entry.name in self.known or names.head(entry.name) in self.unknown_heads
+        return not (is_met or self.problem or (self.is_of_random_variables and isinstance(entry, Definition)))
+
+
 @dataclass(frozen=True)
 class Scope:
     """It never changes, so each step of a paper keeps its own and can be checked at any time."""
@@ -91,7 +107,7 @@ class Scope:
     assumptions: tuple[Assumption, ...] = ()
     scalars: frozenset[Tree] = frozenset()
     """The names that have stood as numbers, so that a bracket after one of them is a factor."""
-    footprints: dict[Assumption, Any] = field(default_factory=dict, compare=False)
+    footprints: dict[Assumption, Footprint] = field(default_factory=dict, compare=False)
     """A cache, shared by the scopes that have the same entries."""
 
     def about(self, name: Tree) -> tuple[Entry, ...]:
@@ -120,7 +136,8 @@ class Scope:
         if older[-1:] == (item,) and isinstance(item, Declaration):
             return self
         kept = (*(entry for entry in older if entry != item), item)
-        return replace(self, entries={**self.entries, names.head(item.name): kept}, footprints={})
+        footprints = {key: found for key, found in self.footprints.items() if found.outlasts(item)}
+        return replace(self, entries={**self.entries, names.head(item.name): kept}, footprints=footprints)
 
     def with_scalars(self, scalars: set[Tree]) -> "Scope":
         return self if scalars <= self.scalars else replace(self, scalars=self.scalars | scalars)

@@ -13,6 +13,7 @@ from lark.lexer import Lexer
 from symgibbs.papers.tex.tokens import Token, Unreadable, joined, shortened
 from symgibbs.papers.tex.typography import MAX_DEPTH, commands, is_name
 
+MAX_SIDE = 3_000
 CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "{": "}"}
 RELATIONS = {"=", "<", ">"} | commands(
     "le ge ne triangleq eqqcolon approx propto sim simeq cong equiv doteq asymp lesssim gtrsim ll gg in notin subset "
@@ -106,6 +107,8 @@ def _latex(tree: Tree) -> str:
 def parse(symbols: Sequence[Token]) -> Tree:
     if not symbols:
         raise Unreadable("one side is empty")
+    if len(symbols) > MAX_SIDE:
+        raise Unreadable(f"one side may have {MAX_SIDE} symbols at most")
     try:
         return _as_tree(_parser().parse(_lexemes([symbol.text for symbol in symbols])))  # type: ignore[arg-type]
     except UnexpectedToken as error:
@@ -200,6 +203,8 @@ class _Builder(Transformer):
             if mark.text == "'":
                 primes += "'"
                 continue
+            if mark.text in scripts and base.kind == "script":
+                raise Unreadable("it has three scripts of one kind in a row")
             if mark.text in scripts:  # {P^*}^2
                 base = Tree("script", primes, (base, scripts.get("_", NOTHING), scripts.get("^", NOTHING)))
                 scripts, primes = {}, ""
