@@ -8,8 +8,11 @@ from typing import Any, NoReturn
 
 from sympy import Basic
 
+from symgibbs.core.check import reads_within_supports
 from symgibbs.errors import InternalError, InvalidInput
+from symgibbs.language.integrals import RN
 from symgibbs.language.laws import NamedLaw
+from symgibbs.language.measures import Posterior
 from symgibbs.language.notation import plain
 from symgibbs.language.references import Counting, Lebesgue
 from symgibbs.language.services import service
@@ -142,7 +145,10 @@ def _decide(statement: Statement, deadline: float, seed: int) -> Verdict:
 
 def _by_closed_forms(statement: Any, numbers: Any, seconds: float) -> Verdict | None:
     """A statement about named laws, proved between the closed forms of its sides."""
-    if not statement.has(NamedLaw, Lebesgue, Counting) or isinstance(statement, Optimum) or statement.almost_everywhere:
+    if not statement.has(NamedLaw, Lebesgue, Counting) or isinstance(statement, Optimum):
+        return None
+    over = statement.almost_everywhere
+    if over and any(not over.variable.free_symbols.isdisjoint(h.free_symbols) for h in statement.given):
         return None
     closed_form = import_module("symgibbs.numerics.closed_forms").conditional_closed_form
     forms = [closed_form(side) for side in (statement.lhs, statement.rhs)]
@@ -152,8 +158,17 @@ def _by_closed_forms(statement: Any, numbers: Any, seconds: float) -> Verdict | 
     reduced = statement.but(lhs=lhs, rhs=rhs)
     if reduced == statement or not all(follows(condition, statement.given) for condition in (*first, *second)):
         return None
+    if _may_depend_on_versions(statement):
+        return None
     attempt = prove_as_stated(reduced, seconds)
     return replace(_confirmed(statement, attempt, numbers), closed_form=reduced) if attempt.proved else None
+
+
+def _may_depend_on_versions(statement: Statement) -> bool:
+    """A closed form takes the continuous version of a density, but a statement must hold for every version."""
+    laws = [ratio.reference for ratio in statement.atoms(RN)] + [law.kernel for law in statement.atoms(Posterior)]
+    is_atomic = import_module("symgibbs.numerics.closed_forms.densities").is_atomic
+    return not all(map(is_atomic, laws)) and not reads_within_supports(statement)
 
 
 def _confirmed(statement: Statement, attempt: Attempt, numbers: Any) -> Verdict:

@@ -22,12 +22,13 @@ from symgibbs.core import (
     shannon,
     signs,
 )
-from symgibbs.core.atoms import Poly, Unsupported, World, as_poly, minus
+from symgibbs.core.atoms import OutOfTime, Poly, Unsupported, World, as_poly, minus
 from symgibbs.core.certificate import Fact, Lemma, Summand, is_valid
 from symgibbs.core.scope import Ledger, Need, Scope
 from symgibbs.language.binding import substitute
 from symgibbs.language.generators import FGibbs, FNormaliser
 from symgibbs.language.laws import NamedLaw
+from symgibbs.language.measures import Dirac
 from symgibbs.language.references import Counting
 from symgibbs.language.statements import Identity, Inequality, Optimum, Statement
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr
@@ -72,6 +73,15 @@ def check(statement: Statement, certificate: Sequence[Summand] = (), deadline: f
         unfolded = _attempt(statement, certificate, deadline, unfold=True)
         return unfolded if unfolded.holds else outcome
     return outcome
+
+
+def reads_within_supports(statement: Statement) -> bool:
+    """Whether each derivative and each posterior is read only where all its versions agree."""
+    try:
+        outcome = check(statement)
+    except OutOfTime:
+        return False
+    return not (outcome.obstacle or outcome.hints or any(need.has(Dirac) for need in outcome.missing))
 
 
 def _attempt(statement: Any, certificate: Sequence[Summand], deadline: float, unfold: bool) -> Outcome:

@@ -18,6 +18,7 @@ from symgibbs.language.generators import Conjugate, DivergenceGenerator, FGibbs,
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.measures import Mixture
 from symgibbs.language.moments import mass
+from symgibbs.language.references import Counting
 from symgibbs.language.terms import MeasureExpr, MeasureSum
 
 _POSITIVE, _SCALE = Arbitrary("tau", positive=True), Arbitrary("sigma", positive=True)
@@ -99,6 +100,23 @@ class LogSum(Fact):
     @staticmethod
     def define(P: MeasureExpr, Q: MeasureExpr) -> Expr:
         return KL(P, Q) - mass(P) * log(mass(P) / mass(Q))
+
+
+class DiscreteEntropy(Fact):
+    """−∫ log(dP/dC) dP for a counting measure C, against which the density is a probability."""
+
+    reason, tight = "the non-negativity of entropy", "the measure is a point mass"
+
+    @staticmethod
+    def requires(P: MeasureExpr, C: MeasureExpr) -> list[Basic]:
+        return [_at_least(1, mass(P))]
+
+    def is_sound(self) -> bool:
+        return isinstance(self.args[1], Counting)
+
+    @staticmethod
+    def define(P: MeasureExpr, C: MeasureExpr) -> Expr:
+        return -KL(P, C)
 
 
 class Jensen(Fact):

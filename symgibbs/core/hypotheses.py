@@ -13,8 +13,10 @@ from symgibbs.core.atoms import Atom, Bound, Kind, Poly, Rule, Unsupported, as_c
 from symgibbs.core.scope import AlmostEverywhere, Arbitrary, Scope, Shown, is_free_point
 from symgibbs.errors import InvalidInput
 from symgibbs.language.binding import fresh_point
+from symgibbs.language.constructions import Marginal
 from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import RN, InfiniteUnless
+from symgibbs.language.measures import Joint
 from symgibbs.language.spaces import Point
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, Quantity
 
@@ -28,6 +30,8 @@ def relations_of(given: Iterable[Basic]) -> list[Basic]:
 def _implied(relation: Any) -> Iterator[Basic]:
     if isinstance(relation, AlmostEverywhere):
         yield from (AlmostEverywhere(new, *relation.args[1:]) for new in _implied(relation.args[0]))
+    if isinstance(relation, AbsolutelyContinuous) and all(isinstance(side, Joint) for side in relation.args):
+        yield Marginal(relation.measure, 1) << Marginal(relation.reference, 1)
     if not isinstance(relation, Relational) or isinstance(relation, Ne):
         return
     smaller, larger = relation.args if isinstance(relation, Eq) else (relation.lts, relation.gts)

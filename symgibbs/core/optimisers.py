@@ -12,7 +12,7 @@ from sympy import Basic, Derivative, Dummy, Eq, Expr, Ge, Gt, Lambda, Le, Lt, Ma
 from symgibbs.core import algebra, conditions, densities, places, reading, signs
 from symgibbs.core.atoms import ONE, Kind, Leaf, Poly, minus, raised, scaled, single
 from symgibbs.core.scope import AlmostEverywhere, Arbitrary, Scope
-from symgibbs.language.binding import apply, with_distinct_binders
+from symgibbs.language.binding import Node, apply, with_distinct_binders
 from symgibbs.language.generators import ConjugateSlope, FGibbs, FNormaliser, GeneratorAt, Slope
 from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.moments import mass
@@ -59,6 +59,8 @@ def require_posed(optimiser: FGibbs, scope: Scope) -> None:
 @lru_cache(maxsize=64)
 def _inverse_slope(f: Lambda) -> tuple[Lambda, Expr, Expr] | None:
     """A formula that may invert f′, and the ends of the range of f′."""
+    if f.has(Node):  # sympy's solver cannot rebuild these
+        return None
     s, slope = Dummy("s"), apply(f, _POSITIVE).diff(_POSITIVE).simplify()
     try:
         (inverse,) = solve(slope - s, _POSITIVE, check=False)

@@ -246,7 +246,10 @@ def as_integral(expr: Sum) -> Expr:
 
 
 def _derivative(expr: Derivative, scope: Scope) -> Poly:
+    before = len(scope.ledger.missing)
     value = number(expr.expr, scope)
+    if len(scope.ledger.missing) > before:
+        return {}  # nothing is proved without what the body needs, so that is asked for first
     for symbol, order in expr.variable_count:
         parameter = _open_parameter(symbol, scope) if isinstance(symbol, Symbol) and order.is_Integer else None
         if parameter is None:

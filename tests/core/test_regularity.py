@@ -1,7 +1,7 @@
 """What finite instances cannot show must be listed, or refused."""
 
 import pytest
-from sympy import Derivative, Eq, exp, log, sqrt
+from sympy import Derivative, Eq, exp, log, pi, sqrt
 from vocabulary import *
 
 from symgibbs.core.check import check
@@ -90,6 +90,16 @@ def test_moving_point_masses_are_not_dominated():
         return equal(Expect(RN(channel, output, y), (y, output), (s, Normal(0, 1))), 1).verify(seconds=1).status
 
     assert (status(Poisson(1)), status(Normal(0, 1))) == ("undecided", "proved")
+
+
+def test_a_closed_form_does_not_choose_a_version():
+    normal = Normal(0, 1)
+    update = equal(Posterior(Normal(t, 1), (t, normal), s), Normal(s / 2, 1 / sqrt(2)))
+    density = equal(RN(normal, Lebesgue(), s), exp(-(s**2) / 2) / sqrt(2 * pi))
+    diagonal = equal(Expect(RN(Normal(s, 1), Lebesgue(), s), (s, normal)), 1 / sqrt(2 * pi))
+    assert {statement.verify(seconds=1).status for statement in (update, density, diagonal)} == {"undecided"}
+    assert {each.but(almost_everywhere=(s, normal)).verify().status for each in (update, density)} == {"proved"}
+    assert equal(Posterior(Poisson(t), (t, Gamma(2, 1)), n), Gamma(2 + n, half)).verify().status == "proved"
 
 
 def conditions_of(term, *given):

@@ -195,6 +195,9 @@ TRUE = {
     "both sides infinite": equal(KL(2 * P, 2 * Q), 2 * KL(P, Q)),
     "a hypothesis on a moment": equal(mean(h(y)) ** 2, 4, Eq(mean(h(y)), 2)),
     "a hypothesis on two measures": equal(1, 1, Ne(P, Q)),
+    "the first marginals of joint laws": defined(
+        Expect(RN(PX, QX, x), (x, QX)), Joint(W(x), (x, PX)) << Joint(V(x), (x, QX))
+    ),
     "a symbol in place of pi": equal(s**2, pi**2, Eq(s, pi)),
 }
 
@@ -208,6 +211,25 @@ def test_is_accepted(name):
 def test_a_contradiction_is_an_error(given):
     with pytest.raises(InvalidInput, match="contradictory"):
         check(equal(1, 1, *given))
+
+
+def test_a_derivative_asks_for_what_its_body_needs():
+    assert check(defined(Derivative(log(s), s))).missing == (s > 0,)
+
+
+def test_entropy_is_non_negative_against_a_counting_measure_alone():
+    def holds(law, reference):
+        return check(
+            below(KL(law, reference), 0, P << reference), [Summand(1, facts.DiscreteEntropy(law, reference))]
+        ).holds
+
+    assert holds(P, Counting(Y))
+    assert not holds(2 * P, Counting(Y))
+    assert not holds(P, mu)
+
+
+def test_a_generator_may_hold_a_divergence():
+    assert not check(equal(FNormaliser(Lambda(t, (t + KL(P, P)) ** 2), h(y), (y, Q), 1), 0)).holds
 
 
 def test_limits():

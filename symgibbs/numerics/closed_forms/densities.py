@@ -37,6 +37,13 @@ def kinds(*measures: Any) -> list[Kind]:
     return sorted({kind for measure in measures for kind in _kinds(measure)}, key=lambda kind: (_rank(kind), str(kind)))
 
 
+def is_atomic(measure: Any) -> bool:
+    try:
+        return kinds(measure) == [ATOMIC]
+    except NoClosedForm:
+        return False
+
+
 def _kinds(measure: Any) -> list[Kind]:
     match measure:
         case Lebesgue():
