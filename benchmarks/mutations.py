@@ -1,6 +1,6 @@
 """Break each rule and each side condition of the core in turn, and see whether a test fails.
 
-    python benchmarks/mutations.py [MODULE ...] [--kinds guard conjunct rule alternative] [--seconds 1.0]
+    python benchmarks/mutations.py [MODULE ...] [--kinds guard conjunct rule alternative] [--seconds 0.5]
 
 The core is compiled in memory with a switch at each site; no file is changed. One run of the tests records which of
 them each switch would affect. Each mutant then runs those alone, the fastest first, in a forked process.
@@ -23,6 +23,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 TESTS = ["tests/core", "tests/shannon/test_certificates.py", "tests/proving/test_general_results.py"]
+KINDS = ["guard", "conjunct", "rule", "alternative"]
 TOO_SLOW = ["random_statements", "search", "without_assertions", "dips"]
 DEMANDS = {"need", "require", "unsupported", "refuse_singular", "require_posed", "compared", "number"}
 DEMANDS |= {"_require_nonzero", "_require_strictly_convex", "_refuse_mixed_domains"}
@@ -206,8 +207,8 @@ def survivors(chosen: list[int], switches: Switches, affected: dict[int, Any], s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("modules", nargs="*", help="modules of the core; all by default")
-    parser.add_argument("--kinds", nargs="+", default=["guard", "conjunct", "rule", "alternative"])
-    parser.add_argument("--seconds", type=float, default=1.0, help="of tests for each mutant")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["guard"])
+    parser.add_argument("--seconds", type=float, default=0.5, help="of tests for each mutant")
     options, switches = parser.parse_args(), Switches()
     sys.meta_path.insert(0, InstrumentedCore(switches))
     affected = affected_tests(switches, options.seconds)

@@ -32,6 +32,7 @@ from symgibbs.core import facts
 from symgibbs.core.atoms import OutOfTime
 from symgibbs.core.certificate import Boundary, Fact, Lemma, Summand
 from symgibbs.core.check import check
+from symgibbs.core.scope import AlmostEverywhere
 from symgibbs.errors import InvalidInput
 from symgibbs.language.generators import ConjugateSlope, FNormaliser
 from symgibbs.language.integrals import InfiniteUnless
@@ -43,7 +44,8 @@ k, k2 = Function("k", nonnegative=True), Function("k_2", nonnegative=True)
 U, e, pair = Kernel("U", Y, Y), (Y**n).point("e"), (X * Y).point("z")
 YY = ProbabilityMeasure("Y_2", Y * Y)
 square, entropic, reverse = Lambda(tau, (tau - 1) ** 2), Lambda(tau, tau * log(tau)), Lambda(tau, -log(tau))
-coin, sample, total = Finite([half, half]), IID(P, n), Sum(f(d[i]), (i, 1, n))
+tilted = FGibbs(phi, h(y), (y, Q), 1)
+sample, total = IID(P, n), Sum(f(d[i]), (i, 1, n))
 
 
 def defined(term, *given, **options):
@@ -162,6 +164,18 @@ FALSE = {
     "infinity beside an undefined term": below(0, InfiniteUnless(P << Q, sqrt(s))),
     "infinity with an unmet requirement": below(0, Abs(s) + Renyi(t, P, Q) - Renyi(t, P, P), t > 1).but(given=[]),
     "infinity on one side of an identity": equal(InfiniteUnless(P << Q, 1), InfiniteUnless(R << S, 1)),
+    "infinity subtracted": below(0, InfiniteUnless(R << S, 0) - InfiniteUnless(P << Q, 0)),
+    "infinity under a relation": below(0, InfiniteUnless(s > 0, mean(RN(P, Q, y), Q)) + KL(R, S)),
+    "infinity under either of two supports": below(0, InfiniteUnless(Or(P << Q, P << R), mean(RN(P, Q, y), Q))),
+    "infinity under a bound namesake": below(
+        0, Expect(InfiniteUnless(Or(s < 1, P << Q), mean(RN(P, Q, y), Q)), (s, R)), s > 1
+    ),
+    "a function defined on another space": equal(Expect(f(x), (x, PX)), 0, Eq(f(y), 0)),
+    "an equation for almost every point": equal(s, 0, AlmostEverywhere(Eq(s, 0), (y, edge * P))),
+    "the slope of another generator": equal(
+        Slope(entropic, RN(tilted, Q, y)), tilted.slope_at(y), almost_everywhere=(y, tilted)
+    ),
+    "a slope beyond the range": equal(ConjugateSlope(reverse, s), -1 / s, Ne(s, 0)),
     "an entropic normaliser for another generator": equal(
         FNormaliser(square, h(y), (y, Q), 1), log(mean(exp(-h(y) - 1), Q))
     ),
@@ -232,6 +246,15 @@ def test_a_generator_may_hold_a_divergence():
     assert not check(equal(FNormaliser(Lambda(t, (t + KL(P, P)) ** 2), h(y), (y, Q), 1), 0)).holds
 
 
+def test_a_hypothesis_that_holds_nowhere_is_no_contradiction():
+    assert check(equal(1, 1, AlmostEverywhere(mean(1) > 1, (y, edge * P)), 0 * P << Dirac(0) * 0)).holds
+
+
+def test_a_symbol_on_both_sides_of_an_equation_is_not_solved_for():
+    assert check(equal(s**2, s**2, Eq(s, f(s)))).holds
+    assert check(equal(mean(h(y)), mean(h(y)), Eq(mean(h(y)), mean(g(y))))).holds
+
+
 def test_limits():
     with pytest.raises(OutOfTime):
         check(defined(KL(P, Q)), deadline=0)
@@ -254,6 +277,8 @@ class Careless(Fact):
 gibbs = facts.Divergence(P, Q)
 WRONG_CERTIFICATES = {
     "an optimum whose gap is not shown": optimum(KL(P, Q) + mean(h(y)), (1, gibbs)),
+    "an optimum whose remainder may be negative": optimum(KL(P, Q), (2, gibbs)),
+    "an optimum strict in two other measures": optimum(mean(1), (1, facts.Divergence(Q, 1 * Q))),
     "an optimum with a weight that may be zero": optimum(edge * KL(P, Q), (edge, gibbs)),
     "an optimum with no strict term": optimum(mean(1), (1, Careless(0))),
     "an optimum with no fact": optimum(mean(h(y)) ** 2 * 0 + s, (1, Eq(t, 0)), given=[Eq(t, 0)]),

@@ -13,6 +13,7 @@ from symgibbs.numerics.shannon import search, trials_of
 H, I = Entropy, Information
 X, Y, Z, W = variables = random_variables("X Y Z W")
 a = Symbol("a", real=True)
+ANOTHER_LAW = ProbabilityMeasure("R", X.joint.space)
 
 
 def fact(quantity, weight=1, converse=False):
@@ -52,6 +53,27 @@ def test_a_right_certificate_is_accepted():
         (
             Identity(I(X, Z, conditioned_on=W), 0, given=[Independent(X, Z)]),
             [Summand(S.One, Eq(I(X, Z, conditioned_on=W), 0))],
+        ),
+        (Identity(H(X), 0, given=[Eq(1, H(X))]), [Summand(S.One, Eq(H(X), 0))]),
+        (Identity(I(X, Z), 0, given=[Markov(X, (Y, W), Z)]), [Summand(S.One, Eq(I(X, Z), 0))]),
+        (
+            Identity(I(X, Z, conditioned_on=W), 0, given=[Markov(X, Y, (Z, W))]),
+            [Summand(S.One, Eq(I(X, Z, conditioned_on=W), 0))],
+        ),
+        (Identity(H(X), H(X).subs(X.joint, ANOTHER_LAW)), []),
+        (Identity(H(X), 0, given=[Eq(H(X).subs(X.joint, ANOTHER_LAW), 0)]), [Summand(S.One, Eq(H(X), 0))]),
+        (Inequality(0, "<=", H(X) - H(X, X) + Space("U").point("u") ** 2), []),
+        (
+            Inequality(H(Y), "<=", H(X) * H(Z), given=[H(X) >= H(Y), H(Z) >= H(Y)]),
+            [Summand(S.One, Ge(H(X) * H(Z), H(Y)))],
+        ),
+        (
+            Inequality(H(X) + H(Z), "<=", H(Y), given=[H(Y) >= H(X), H(Y) >= H(Z)]),
+            [Summand(S.One, Ge(H(Y), H(X) + H(Z)))],
+        ),
+        (
+            Inequality(0, "<=", H(X) + a, given=[a + log(a) >= log(a)]),
+            [fact(H(X)), Summand(S.One, a + log(a) >= log(a))],
         ),
         (Identity(0, (H(X, Y) - H(Y, X)) / a), []),
         (Identity(H(X) + 1, H(X), given=[Eq(a, 0)]), [Summand(1 / a, Eq(a, 0))]),
