@@ -20,6 +20,9 @@ def value_of(call: Call) -> Expr | None:
         return None
     main, *condition = names.cut(arguments, "\\mid")
     parts = main.operands if (letter, main.marks) == ("I", [","]) else names.cut(main, ";", "\\wedge", ":")
+    fixed = [item for part in condition for item in names.listed(part) if _fixes_a_variable(item)]
+    others = [[item for item in names.listed(part) if item not in fixed] for part in condition]
+    condition = [names.conditional(items) for items in others if items] if fixed else condition
     found = [variable_names(part, context) for part in (*parts, *condition)]
     if len(condition) > 1 or len(parts) != 1 + (letter == "I") or None in found:
         return None
@@ -27,10 +30,18 @@ def value_of(call: Call) -> Expr | None:
     if all(_is_law(name, context.reading.scope) for group in groups for name in group):
         return None
     context.reading.now.conventions.add("nats")
-    if ("linked",) in context.reading.facts:
-        return _of_densities(call, groups)
+    if fixed or ("linked",) in context.reading.facts:
+        return _of_densities(call, groups, fixed)
     *made, given = variables(groups, context)
     return (Entropy if letter == "H" else Information)(*made, conditioned_on=given)
+
+
+def _fixes_a_variable(item: Tree) -> bool:
+    """Such as the `X=x` of `H(Y | X=x)`."""
+    if item.kind != "relation" or item.marks != ["="]:
+        return False
+    variable, value = item.operands
+    return _is_plain_capital(variable) and value == names.recased(variable, capital=False)
 
 
 def variable_names(tree: Tree, context: Context) -> list[Tree] | None:
@@ -97,19 +108,23 @@ def variables(groups: Sequence[list[Tree]], context: Context) -> list[tuple[Basi
     return [tuple(made[name] for name in group) for group in groups]
 
 
-def _of_densities(call: Call, groups: list[list[Tree]]) -> Expr | None:
-    context = call.arguments.context.but(bindings={})
-    everything = list(dict.fromkeys(name for group in groups for name in group))
+def _of_densities(call: Call, groups: list[list[Tree]], fixed: list[Tree]) -> Expr | None:
+    outer, values = call.arguments.context, [item.operands[1] for item in fixed]
+    context = outer.but(bindings={name: outer.bindings[name] for name in values if name in outer.bindings})
+    everything = list(
+        dict.fromkeys([*(name for group in groups for name in group), *(item.parts[0] for item in fixed)])
+    )
     family = _declared_law(everything, context) or _guessed_law(everything, context)
     if family is None:
         if any(isinstance(entry, Definition) for entry in context.reading.scope.about(call.name)):
             return None
         density = f"p({', '.join(str(names.recased(name, capital=False)) for name in everything)})"
-        raise Unreadable(f"{call} stands beside measures; give its law, as in % symgibbs: probability {density}")
+        raise Unreadable(f"{call} needs the law of its variables, as in % symgibbs: probability {density}")
 
     def entropy(*chosen: list[Tree]) -> Expr:
         kept = [name for name in everything if any(name in group for group in chosen)]
-        listed = names.conditional([names.recased(name, capital=family.is_labelled) for name in kept])
+        targets = [names.recased(name, capital=family.is_labelled) for name in kept]
+        listed = names.conditional(targets, fixed if family.is_labelled else values)
         labelled = names.rescripted(family.name, listed, names.upper(family.name))
         law = labelled if family.is_labelled else names.applied(family.name, listed)
         return standard.entropy(context.law(law), context) if kept else S.Zero
