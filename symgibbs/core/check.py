@@ -200,7 +200,7 @@ def _is_strict(optimum: Optimum, certificate: Sequence[Summand], scope: Scope) -
     variable = optimum.variable
     for weight, term, _ in certificate:
         pair = term.zero_only_if if isinstance(term, Fact) else None
-        if not (pair and variable in pair and signs.is_positive(reading.number(weight, scope), scope.where)):
+        if not (pair and variable in pair and signs.is_positive(reading.number(S(weight), scope), scope.where)):
             continue
         if equal_measures(pair[1] if pair[0] == variable else pair[0], optimum.at, scope):
             return True

@@ -129,6 +129,20 @@ def test_an_integral_that_may_be_infinite_is_listed(term):
     assert any(isinstance(condition, Integrable) for condition in conditions_of(term))
 
 
+def test_every_part_of_a_measure_in_a_quotient_is_surveyed():
+    assert SigmaFinite(Counting(Y)) in conditions_of(mean(RN(P, Counting(Y), y)))
+    assert Dominated(W(x)) in conditions_of(mean(Expect(f(x2), (x2, Posterior(W(x), (x, PX), y))), PY))
+    assert Dominated(W(x)) in conditions_of(Expect(KL(W(x) + P, Q), (x, PX)))
+    assert Dominated(J) in conditions_of(KL(ProductMeasure(J, P), ProductMeasure(J, Q)))
+    assert any(isinstance(c, Integrable) for c in conditions_of(mean(1, Finite([1, Variance(h(y), (y, Q))]))))
+
+
+def test_inner_integrals_and_powers_are_opened():
+    found = {canonical(condition) for condition in conditions_of(info + mean((f(y) + g(y)) ** 2))}
+    assert canonical(Integrable(log(RN(W(x), PY, y)), (y, W(x)), (x, PX))) in found
+    assert canonical(Integrable(f(y) * g(y), (y, P))) in found
+
+
 def test_what_is_plain_is_not_listed():
     assert not conditions_of(Derivative(t**2, t) + mean(1, PY) + mean(RN(P, Q, y), Q), Eq(R, S))
     assert SigmaFinite(Counting()) not in conditions_of(Expect(f(t), (t, Counting())))

@@ -109,6 +109,16 @@ MAY_BE_UNDEFINED = {
     "a derivative of a product that may vanish": defined(Derivative(over(f(d), IID(weighted(k(s, y)), n)), s)),
     "zero times a measure that may not exist": defined(edge * KL(weighted(sqrt(s) * u(y)), P), s * edge**2 >= 0),
     "a point mass against a law": defined(InfiniteUnless(Dirac(s) << Dirac(s) + P, 1)),
+    "a derivative in an integer": defined(Derivative(whole**2, whole)),
+    "a derivative in a point": defined(Derivative(f(y), y)),
+    "a divergence on a diagonal through a substitution": defined(mean(Subs(KL(U(s), U(s)), s, y))),
+    "a pair of equal points": defined(mean(RN(ProductMeasure(P, P), ProductMeasure(P, P), (y, y)))),
+    "a diagonal through a point mass in a sum": defined(
+        Expect(RN(WithDensity(u(y2, t), (t, P)), P, y), (y2, Dirac(y) + P), (y, P))
+    ),
+    "zero times a divergence of an undefined measure": defined(
+        mean(k(y) * KL(WithDensity(h(y), (t, P)), P)), k(y) * h(y) >= 0
+    ),
     "a tuple as a number": defined(Expect(t, (t, J))),
     "a tuple against a single point": defined(Expect(1, (t, Dirac((s, s)))) + Expect(f(t), (t, J + Dirac((s, s))))).but(
         rhs=0
@@ -176,6 +186,10 @@ FALSE = {
         Slope(entropic, RN(tilted, Q, y)), tilted.slope_at(y), almost_everywhere=(y, tilted)
     ),
     "a slope beyond the range": equal(ConjugateSlope(reverse, s), -1 / s, Ne(s, 0)),
+    "an equation in a square": equal(s, 4, Eq(s**2, 4)),
+    "an equation in a product": equal(s, 4, Eq(s * t, 4)),
+    "one version read twice": equal(RN(P, P, y), RN(P, P, y)),
+    "a bound where the density is not fixed": below(mean(k(y), R), 0, k(y) <= RN(Q, Q, y) - 1),
     "an entropic normaliser for another generator": equal(
         FNormaliser(square, h(y), (y, Q), 1), log(mean(exp(-h(y) - 1), Q))
     ),
@@ -212,6 +226,21 @@ TRUE = {
     "the first marginals of joint laws": defined(
         Expect(RN(PX, QX, x), (x, QX)), Joint(W(x), (x, PX)) << Joint(V(x), (x, QX))
     ),
+    "a kernel that a hypothesis defines": equal(PY, P, Eq(W(x), P)),
+    "a function that a hypothesis defines": equal(mean(f(y)), mean(g(y) ** 2), Eq(f(y), g(y) ** 2)),
+    "a definition that holds its own name": defined(mean(f(y)), Eq(f(y), f(y) ** 2)),
+    "equal measures dominate each other": defined(mean(RN(2 * Q, P + R, y), Q), Eq(P + R, 2 * Q)),
+    "a bound on a magnitude": below(s, 1, Abs(s) <= 1),
+    "a bound on a logarithm": below(exp(s), a, s <= log(a)),
+    "a divergence with a finite bound": equal(mean(RN(P, Q, y), Q), 1, KL(P, Q) <= s),
+    "a divergence strictly below another": equal(mean(RN(P, Q, y), Q), 1, KL(P, Q) < KL(R, S)),
+    "a symbol solved for": equal(f(s), f(t + 1), Eq(s - t, 1)),
+    "a root of a number": equal(sqrt(2 * mean(1)) ** 3 * (sqrt(2 * mean(1)) + 1), 4 + 2 * sqrt(2)),
+    "a number below e": below(0, log(2 * mean(1)) * exp(1) * gamma(a)),
+    "a named law of full support": defined(Expect(RN(Lebesgue(), Normal(0, 1), t), (t, Normal(0, 1)))),
+    "a free point": equal(f(y) * (g(y) + 1), f(y) * g(y) + f(y)),
+    "the chain rule": equal(Derivative(f(s) ** 2, s), 2 * f(s) * Derivative(f(s), s)),
+    "the slope of a formula": equal(Slope(square, a), 2 * a - 2),
     "a symbol in place of pi": equal(s**2, pi**2, Eq(s, pi)),
 }
 
@@ -255,6 +284,12 @@ def test_a_symbol_on_both_sides_of_an_equation_is_not_solved_for():
     assert check(equal(mean(h(y)), mean(h(y)), Eq(mean(h(y)), mean(g(y))))).holds
 
 
+@pytest.mark.parametrize("function", [phi, Lambda(tau, Abs(tau - 1) + 2 * phi(tau)), Lambda(tau, 1 / tau)])
+def test_jensen_is_accepted_on_the_half_line(function):
+    fact = facts.Jensen(u(y), (y, P), function)
+    assert check(below(0, fact.definition), [Summand(1, fact)]).holds
+
+
 def test_limits():
     with pytest.raises(OutOfTime):
         check(defined(KL(P, Q)), deadline=0)
@@ -279,6 +314,9 @@ WRONG_CERTIFICATES = {
     "an optimum whose gap is not shown": optimum(KL(P, Q) + mean(h(y)), (1, gibbs)),
     "an optimum whose remainder may be negative": optimum(KL(P, Q), (2, gibbs)),
     "an optimum strict in two other measures": optimum(mean(1), (1, facts.Divergence(Q, 1 * Q))),
+    "an optimiser that is not feasible": optimum(KL(P, Q), (1, gibbs), given=[P << Q, P << R]),
+    "an optimiser fixed by a constraint": optimum(KL(P, Q), (1, gibbs), given=[Eq(R, P), P << Q]),
+    "a hypothesis on every point as a term": (below(0, f(y), f(y) >= 0), [Summand(1, f(y) >= 0)]),
     "an optimum with a weight that may be zero": optimum(edge * KL(P, Q), (edge, gibbs)),
     "an optimum with no strict term": optimum(mean(1), (1, Careless(0))),
     "an optimum with no fact": optimum(mean(h(y)) ** 2 * 0 + s, (1, Eq(t, 0)), given=[Eq(t, 0)]),
@@ -305,6 +343,10 @@ WRONG_CERTIFICATES = {
 @pytest.mark.parametrize("name", WRONG_CERTIFICATES)
 def test_a_certificate_is_refused(name):
     assert not check(*WRONG_CERTIFICATES[name]).holds
+
+
+def test_an_optimum_is_accepted_with_its_certificate():
+    assert check(*optimum(KL(P, Q), (1, gibbs))).holds
 
 
 def test_the_core_refuses_without_assertions():

@@ -92,6 +92,25 @@ def test_a_wrong_certificate_is_refused(statement, certificate):
     assert not proves(statement, certificate)
 
 
+@pytest.mark.parametrize(
+    ("statement", "relation"),
+    [
+        (Inequality(H(X), "<=", H(Y), given=[H(X) <= H(Y)]), H(X) <= H(Y)),
+        (Identity(H(X, Z), H(X) + H(Z), given=[Independent(X, (Y, Z))]), Eq(H(X, Z), H(X) + H(Z))),
+        (Identity(H(X, Y), H(Y), given=[H(X, conditioned_on=Y) <= 0]), Eq(H(X, Y), H(Y))),
+        (Inequality(H(X), "<=", Max(H(X), H(Y))), Ge(Max(H(X), H(Y)), H(X), evaluate=False)),
+        (Inequality(Min(H(X), H(Y)), "<=", H(X)), Ge(H(X), Min(H(X), H(Y)), evaluate=False)),
+        (Inequality(a, "<=", Min(H(X), H(Y)), given=[H(X) >= a, H(Y) >= a]), Ge(Min(H(X), H(Y)), a, evaluate=False)),
+        (
+            Inequality(Max(H(X), H(Y)), "<=", a, given=[Ge(a, H(X)), Ge(a, H(Y))]),
+            Ge(a, Max(H(X), H(Y)), evaluate=False),
+        ),
+    ],
+)
+def test_a_relation_that_holds_is_accepted(statement, relation):
+    assert proves(statement, [Summand(S.One, relation)])
+
+
 def test_what_follows_from_independences_has_no_counterexample():
     rng, accepted = random.Random(0), 0
 
