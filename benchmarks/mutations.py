@@ -28,6 +28,18 @@ TOO_SLOW = ["random_statements", "search", "without_assertions", "dips"]
 DEMANDS = {"need", "require", "unsupported", "refuse_singular", "require_posed", "compared", "number"}
 DEMANDS |= {"_require_nonzero", "_require_strictly_convex", "_refuse_mixed_domains"}
 
+HARMLESS_GUARDS = {  # the functions whose guards may survive, and why
+    "bind": "a later step fails on the same malformed input",
+    "_nonzero": "it only saves time",
+    "_closes": "it only saves time",
+    "_sign_changes": "a limit on size",
+    "_inverse_slope": "it prevents a crash in sympy",
+    "_learn": "reading the hypothesis as a number is refused too",
+    "_on_unit_interval": "the ring of rational polynomials refuses the same input",
+    "_in_logarithms": "the ring of rational polynomials refuses the same input",
+    "requires": "reading the logarithms asks for the same",
+}
+
 
 class Site(NamedTuple):
     module: str
@@ -217,7 +229,10 @@ def main() -> None:
     left: Counter[str] = Counter()
     for site in survivors(chosen, switches, affected, options.seconds):
         left[site.kind] += 1
-        print(f"{site.module}.py:{site.line} {site.function}, {site.kind}: {site.source[:110]}", flush=True)
+        why = (
+            f" ({HARMLESS_GUARDS[site.function]})" if site.kind == "guard" and site.function in HARMLESS_GUARDS else ""
+        )
+        print(f"{site.module}.py:{site.line} {site.function}, {site.kind}: {site.source[:110]}{why}", flush=True)
     for kind, total in Counter(switches.sites[k].kind for k in chosen).items():
         print(f"{kind}: {total - left[kind]} of {total} killed")
 

@@ -139,6 +139,8 @@ def test_a_multiple_of_a_strict_bound_is_positive_only_if_it_is_not_zero():
     t.world.assume(Bound(frozenset(), frozenset(), minus(single(a), ONE), True))
     assert signs.is_positive(minus(single(a), ONE), t.where)
     assert not signs.is_positive(times(single(k), minus(single(a), ONE)), t.where)
+    t.world.assume(Bound(frozenset(), frozenset(), single(a), True))
+    assert not signs.is_positive(times(single(k), single(a)), t.where)
 
 
 def test_the_logarithm_of_what_may_vanish_has_no_strict_sign():

@@ -48,6 +48,18 @@ tilted = FGibbs(phi, h(y), (y, Q), 1)
 sample, total = IID(P, n), Sum(f(d[i]), (i, 1, n))
 
 
+class Guarded(Functional):
+    """Undefined exactly where its definition is infinite."""
+
+    @staticmethod
+    def requires(P, Q):
+        return [P << Q]
+
+    @staticmethod
+    def define(P, Q):
+        return InfiniteUnless(P << Q, 0)
+
+
 def defined(term, *given, **options):
     """It holds exactly if the core can read the term with nothing missing."""
     return equal(term, term, *given, **options)
@@ -118,6 +130,10 @@ MAY_BE_UNDEFINED = {
     ),
     "zero times a divergence of an undefined measure": defined(
         mean(k(y) * KL(WithDensity(h(y), (t, P)), P)), k(y) * h(y) >= 0
+    ),
+    "a bound on a derivative off its support": defined(mean(RN(Q, Q, y), R), P << Q, RN(P, Q, y) > 0),
+    "a support of a posterior at a null point": defined(
+        Expect(RN(W(x), W(x), y), (y, R), (x, QX)), QX << Posterior(W(x), (x, PX), y)
     ),
     "a tuple as a number": defined(Expect(t, (t, J))),
     "a tuple against a single point": defined(Expect(1, (t, Dirac((s, s)))) + Expect(f(t), (t, J + Dirac((s, s))))).but(
@@ -190,6 +206,10 @@ FALSE = {
     "an equation in a product": equal(s, 4, Eq(s * t, 4)),
     "one version read twice": equal(RN(P, P, y), RN(P, P, y)),
     "a bound where the density is not fixed": below(mean(k(y), R), 0, k(y) <= RN(Q, Q, y) - 1),
+    "infinity beside a term that needs it finite": below(
+        0, InfiniteUnless(P << Q, 0) + InfiniteUnless(R << S, mean(RN(P, Q, y), Q))
+    ),
+    "infinity where a requirement fails": below(0, Guarded(P, Q)),
     "an entropic normaliser for another generator": equal(
         FNormaliser(square, h(y), (y, Q), 1), log(mean(exp(-h(y) - 1), Q))
     ),
