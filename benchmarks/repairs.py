@@ -130,7 +130,7 @@ def variants(identity, count, seed):
         edit = rng.choice(EDITS)
         try:
             variant = edited(identity, edit, rng) if edit in CLAIM_EDITS else edit(identity, rng)
-        except (IndexError, TypeError, ValueError):
+        except IndexError, TypeError, ValueError:
             continue
         if variant != identity and len(found) < count:
             found.setdefault(variant, edit.__name__)

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+lazy from symgibbs.papers import is_document, paper_inputs
+
 _SKIPPED_FOLDERS = {"__pycache__", "build", "dist", "node_modules", "site-packages"}
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _TOOL_FILES = {"setup.py", "conftest.py", "noxfile.py", "__init__.py", "__main__.py"}
@@ -28,8 +30,6 @@ def outermost_papers(papers: Iterable[Path]) -> list[Path]:
     """Each paper once, without the files that another inputs."""
     unique = {path.resolve(): path for path in papers}
     if len(unique) > 1:
-        from symgibbs.papers import is_document, paper_inputs
-
         for path in sorted(unique, key=lambda path: not is_document(path)):
             for part in paper_inputs(unique[path]) - {path} if path in unique else ():
                 unique.pop(part, None)

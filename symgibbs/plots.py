@@ -28,7 +28,7 @@ DIGITS, SAMPLES, MOST_BARS, MOST_NAMED, LABEL_WIDTH = 8, 200, 12, 10, 44
 SPREAD = 4
 """A law on the reals is drawn to so many standard deviations from its mean."""
 
-Curve = dict[Any, float]
+type Curve = dict[Any, float]
 
 
 def plot_gibbs(

@@ -12,6 +12,7 @@ from symgibbs.errors import InvalidInput
 from symgibbs.folders import is_paper, is_statement_file, outermost_papers
 from symgibbs.results import Options, Result, check_entry, check_step
 from symgibbs.statement_files import load_statements
+lazy from symgibbs.papers import read_paper
 
 
 def with_ours(collectors: list[Any], path: Path, parent: pytest.Collector) -> list[Any]:
@@ -71,8 +72,6 @@ class StatementFile(_File):
 
 class PaperFile(_File):
     def checks(self) -> Iterable[tuple[str, Path, int, Callable[[Options], Result]]]:
-        from symgibbs.papers import read_paper
-
         paper = read_paper(self.path)
         for warning in paper.warnings:
             if self.config.getoption("symgibbs_strict"):

@@ -7,6 +7,8 @@ from typing import Any
 
 import pytest
 
+lazy from symgibbs.pytest_items import with_ours
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("symgibbs", "statements and papers")
@@ -25,8 +27,6 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
         return collectors
     if not (_is_wanted(file_path, parent) or (collectors and b"symgibbs" in file_path.read_bytes())):
         return collectors
-    from symgibbs.pytest_items import with_ours
-
     return with_ours(collectors, file_path, parent)
 
 

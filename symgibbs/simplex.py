@@ -20,7 +20,7 @@ from flint import fmpq, fmpq_mat
 
 from symgibbs.errors import Undefined
 
-Sparse = dict[int, Any]
+type Sparse = dict[int, Any]
 ZERO = fmpq(0)
 FILL_LIMITS = (0, 4, 16, 64)
 """Sparse elimination takes the pivots that make at most this many new entries. flint solves the rest, densely."""

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import resolve_name
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec, resolve_name
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -143,8 +144,11 @@ def _absolute(source: str, module: ModuleType) -> str:
 def _beside(path: Path) -> Iterator[ModuleType]:
     """A module for the file, which can import its neighbours. They are forgotten afterwards: names may recur."""
     root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
-    module = ModuleType(f"statements_{abs(hash(path))}")
-    module.__file__, module.__package__ = str(path), ".".join(path.parent.relative_to(root).parts)
+    package = ".".join(path.parent.relative_to(root).parts)
+    name = f"{package}.statements_{abs(hash(path))}".lstrip(".")
+    spec = ModuleSpec(name, SourceFileLoader(name, str(path)), origin=str(path))
+    module = module_from_spec(spec)
+    module.__file__ = str(path)
     sys.modules[module.__name__] = module
     import_module("sympy")  # first, so that a neighbour called random.py hides nothing from it
     folders = [str(path.parent), *({str(root)} - set(sys.path))]

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib import import_module
 from time import process_time
 from typing import Any, NoReturn
 
@@ -10,16 +9,20 @@ from sympy import Basic
 
 from symgibbs.core.check import reads_within_supports
 from symgibbs.errors import InternalError, InvalidInput
+from symgibbs.language import services
 from symgibbs.language.integrals import RN
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import Posterior
 from symgibbs.language.notation import plain
 from symgibbs.language.references import Counting, Lebesgue
-from symgibbs.language.services import service
 from symgibbs.language.statements import Identity, Optimum, Statement
 from symgibbs.numerics import search
 from symgibbs.proving.prove import Attempt, follows, prove_as_stated, prove_with_more
 from symgibbs.proving.unused import unused_hypotheses
+lazy from symgibbs.numerics.closed_forms import conditional_closed_form
+lazy from symgibbs.numerics.closed_forms.densities import is_atomic
+lazy from symgibbs.numerics.continuous import known_to_fail
+lazy from symgibbs.proving.steps import steps
 
 SECONDS = 10.0
 FIRST_TRY = 1.0  # then a counterexample is sought, so that a false inequality does not wait for a long search
@@ -65,17 +68,17 @@ class Verdict:
         if not self._is_shown:
             return ()
         shown = self.statement.assuming(*self.missing) if self.closed_form is None else self.closed_form
-        return import_module("symgibbs.proving.steps").steps(shown, self.certificate)
+        return steps(shown, self.certificate)
 
     @cached_property
     def residual(self) -> Any:
         """What is left of lhs − rhs, if the statement is not proved."""
-        return None if self._is_shown else service("simplify")(self.statement)
+        return None if self._is_shown else services.simplify(self.statement)
 
     @cached_property
     def repairs(self) -> list[Any]:
         """Proved statements one small edit away from a refuted one, the likeliest first."""
-        return service("repairs")(self.statement, self.counterexample) if self.status == "refuted" else []
+        return services.repairs(self.statement, self.counterexample) if self.status == "refuted" else []
 
     @cached_property
     def unused(self) -> tuple[Basic, ...]:
@@ -84,10 +87,10 @@ class Verdict:
         return unused_hypotheses(shown, self.certificate) if self._is_shown and shown else ()
 
     def latex(self, **options: Any) -> str:
-        return service("statement_latex")(self, **options)
+        return services.statement_latex(self, **options)
 
     def _repr_markdown_(self) -> str:
-        return service("verdict_markdown")(self)
+        return services.verdict_markdown(self)
 
     def __repr__(self) -> str:
         lines = [self.status + (f": {self.reason}" if self.reason else "")]
@@ -150,11 +153,10 @@ def _by_closed_forms(statement: Any, numbers: Any, seconds: float) -> Verdict | 
     over = statement.almost_everywhere
     if over and any(not over.variable.free_symbols.isdisjoint(h.free_symbols) for h in statement.given):
         return None
-    closed_form = import_module("symgibbs.numerics.closed_forms").conditional_closed_form
-    forms = [closed_form(side) for side in (statement.lhs, statement.rhs)]
-    if None in forms:
+    left, right = map(conditional_closed_form, (statement.lhs, statement.rhs))
+    if left is None or right is None:
         return None
-    (lhs, first), (rhs, second) = forms
+    (lhs, first), (rhs, second) = left, right
     reduced = statement.but(lhs=lhs, rhs=rhs)
     if reduced == statement or not all(follows(condition, statement.given) for condition in (*first, *second)):
         return None
@@ -167,7 +169,6 @@ def _by_closed_forms(statement: Any, numbers: Any, seconds: float) -> Verdict | 
 def _may_depend_on_versions(statement: Statement) -> bool:
     """A closed form takes the continuous version of a density, but a statement must hold for every version."""
     laws = [ratio.reference for ratio in statement.atoms(RN)] + [law.kernel for law in statement.atoms(Posterior)]
-    is_atomic = import_module("symgibbs.numerics.closed_forms.densities").is_atomic
     return not all(map(is_atomic, laws)) and not reads_within_supports(statement)
 
 
@@ -182,7 +183,6 @@ def _confirmed(statement: Statement, attempt: Attempt, numbers: Any) -> Verdict:
         reason = f"the algebra works out, but a side is undefined on this instance:\n{numbers.undefined}"
         return Verdict(statement, "undecided", checks=numbers.passed, reason=reason)
     if statement.has(Lebesgue, Counting, NamedLaw):
-        known_to_fail = import_module("symgibbs.numerics.continuous").known_to_fail
         given = [*statement.given, *attempt.missing]
         if (failing := next((entry for entry in attempt.regularity if known_to_fail(entry, given)), None)) is not None:
             reason = f"the proof assumes {plain(failing)}, which fails"

@@ -277,7 +277,7 @@ def random_statement(seed):
             statement = (Inequality if kind < 0.04 else Identity)(*sides, almost_everywhere=over)
             if lhs != rhs:
                 return statement.assuming(*terms.hypotheses(statement))
-        except (InvalidInput, TypeError, ValueError):  # sympy's own refusals, such as Max of something not real
+        except InvalidInput, TypeError, ValueError:  # sympy's own refusals, such as Max of something not real
             continue
 
 

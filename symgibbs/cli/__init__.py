@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+lazy from importlib.metadata import version
 
 from symgibbs.cli import check, export, game, listing, show
 from symgibbs.errors import InternalError, SymgibbsError
@@ -54,7 +55,5 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 
 def _print_version(arguments: argparse.Namespace) -> int:
-    from importlib.metadata import version
-
     print("symgibbs", version("symgibbs"))
     return 0

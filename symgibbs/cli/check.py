@@ -8,12 +8,15 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy from tqdm import tqdm
+
 from symgibbs.cli.jobs import Plan, running
 from symgibbs.cli.limits import add_limits
 from symgibbs.cli.targets import add_targets
 from symgibbs.errors import InvalidInput
 from symgibbs.output import complain, require_writable, write_output
 from symgibbs.results import Result
+lazy from symgibbs.cli.junit import junit_xml
 
 HELP = "verify statements, and the formulas of LaTeX papers"
 _COLOURS = {"passed": 32, "skipped": 33, "failed": 31, "invalid": 31}
@@ -52,8 +55,6 @@ def run(arguments: argparse.Namespace) -> int:
         results = list(_reporting(stream, len(plan.jobs), arguments))
     problems = plan.problems(results)
     if arguments.junit:
-        from symgibbs.cli.junit import junit_xml
-
         write_output(arguments.junit, junit_xml(results, plan.errors + problems), plan.inputs)
     if arguments.json:
         report = {"errors": plan.errors, "warnings": plan.warnings, "summary": _summary(results)}
@@ -79,8 +80,6 @@ def _reporting(stream: Iterator[Result], total: int, arguments: argparse.Namespa
                 print(_coloured(result), flush=True)
             yield result
         return
-    from tqdm import tqdm
-
     with tqdm(total=total, unit=" statements", leave=False) as bar:
         for result in stream:
             bar.update()

@@ -13,6 +13,8 @@ from symgibbs.errors import InvalidInput
 from symgibbs.output import complain, require_writable, write_output
 from symgibbs.results import Options, verdict_of
 from symgibbs.statement_files import title_of
+lazy from symgibbs.latex.export import document
+lazy from symgibbs.latex.pdf import compile_pdf
 
 HELP = "write statements with their proofs or counterexamples as LaTeX"
 
@@ -39,8 +41,6 @@ def run(arguments: argparse.Namespace) -> int:
     for output in filter(None, (tex, pdf)):
         require_writable(output, inputs)
 
-    from symgibbs.latex.export import document
-
     items: list[Any] = []
     unexpected = []
     with redirect_stdout(sys.stderr):
@@ -63,8 +63,6 @@ def run(arguments: argparse.Namespace) -> int:
     elif not pdf:
         sys.stdout.buffer.write(source.encode("utf-8"))
     if pdf:
-        from symgibbs.latex.pdf import compile_pdf
-
         compile_pdf(source, pdf)
     for message in unexpected:
         complain(message)

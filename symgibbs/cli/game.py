@@ -5,8 +5,15 @@ import json
 from pathlib import Path
 from typing import Any
 
+lazy from sympy import Rational
+
 from symgibbs.errors import InvalidInput
 from symgibbs.output import require_writable, write_output
+lazy from symgibbs import Dirac, Normal
+lazy from symgibbs.games import plots
+lazy from symgibbs.games.exact import exact
+lazy from symgibbs.games.spreadsheet import read_game
+lazy from symgibbs.numerics.arithmetic import to_sympy
 
 HELP = "solve a zero-sum game in which Player 1 sees Player 2's action through a channel"
 PLOT_FORMATS = (".png", ".pdf", ".svg")
@@ -36,9 +43,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from symgibbs.games import plots
-    from symgibbs.games.spreadsheet import read_game
-
     inputs = [path for path in (arguments.payoff, arguments.channel) if path]
     if arguments.positions is not None and arguments.gaussian is None:
         raise InvalidInput("--positions places the columns for --gaussian; give that too")
@@ -73,8 +77,6 @@ class _Gaussian:
         self.positions, self.sigma = positions, sigma
 
     def __call__(self, sigma: Any) -> list[Any]:
-        from symgibbs import Dirac, Normal
-
         return [Normal(position, sigma) if sigma else Dirac(position) for position in self.positions]
 
     def __str__(self) -> str:
@@ -86,8 +88,6 @@ class _Gaussian:
 
 
 def _positions(text: str | None, count: int) -> list[Any]:
-    from sympy import Rational
-
     if text is None:
         return [Rational(2 * j, max(count - 1, 1)) - 1 for j in range(count)]
     if len(positions := [_number(part, "--positions") for part in text.split(",")]) != count:
@@ -96,7 +96,4 @@ def _positions(text: str | None, count: int) -> list[Any]:
 
 
 def _number(text: str, option: str) -> Any:
-    from symgibbs.games.exact import exact
-    from symgibbs.numerics.arithmetic import to_sympy
-
     return to_sympy(exact(text, option))

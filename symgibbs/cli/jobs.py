@@ -1,6 +1,7 @@
 """The work of `symgibbs check`, as a list of jobs that run in this process or in several."""
 
 import argparse
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -10,10 +11,13 @@ from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
+lazy from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+lazy from multiprocessing import active_children
 
 from symgibbs.cli.targets import Selection, select
 from symgibbs.errors import InternalError, InvalidInput
 from symgibbs.results import Options, Result, check_entry, check_step, from_paper
+lazy from symgibbs.papers import check_formula, read_paper
 
 
 class Plan:
@@ -33,8 +37,6 @@ class Plan:
                 self.errors.append(str(error))
 
     def _add_paper(self, source: Path | str, options: Options) -> None:
-        from symgibbs.papers import check_formula, read_paper
-
         first = len(self.jobs)
         if isinstance(source, Path):
             paper = read_paper(source)
@@ -62,7 +64,7 @@ class Plan:
         return problems + self.warnings * self.arguments.strict
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker that is not forked reads the files itself: notions that users define cannot be pickled."""
+        """A worker reads the files itself: notions that users define cannot be pickled."""
         return _quiet_plan, (self.arguments,)
 
     def run(self, position: int) -> Result:
@@ -83,10 +85,8 @@ def running(plan: Plan, processes: int) -> Iterator[Iterator[Result]]:
     if processes <= 1:
         yield map(plan.run, positions)
         return
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import active_children
-
     others = set(active_children())
+    os.environ.setdefault("PYTHONHASHSEED", "0")  # each worker reads the files, and all must order a set alike
     with ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(plan,)) as pool:
         try:
             yield pool.map(_run_in_worker, positions, chunksize=min(8, 1 + len(positions) // (8 * processes)))

@@ -2,9 +2,12 @@
 
 import argparse
 
+lazy from sympy import Basic
+
 from symgibbs.cli.limits import add_limits
 from symgibbs.cli.targets import add_targets, statements
 from symgibbs.results import Options, verdict_of
+lazy from symgibbs.language.notation import described
 
 HELP = "show statements with their proofs or counterexamples"
 
@@ -15,10 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from sympy import Basic
-
-    from symgibbs.language.notation import described
-
     for position, entry in enumerate(statements(arguments.targets)):
         statement, verdict = entry.statement, verdict_of(entry, Options(arguments.seconds, arguments.seed))
         heading = f"{entry.name} ({entry.place})\n{statement.source}".rstrip()

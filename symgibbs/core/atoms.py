@@ -34,10 +34,10 @@ class Kind:
     TABLE = "table"  # a sample known at some indices; parts: index, point, index, point, ...
 
 
-Rational = int | Fraction
-Monomial = tuple[tuple["Atom", Rational], ...]
-Term = tuple[Rational, Monomial]
-Poly = dict[Monomial, Rational]
+type Rational = int | Fraction
+type Monomial = tuple[tuple[Atom, Rational], ...]
+type Term = tuple[Rational, Monomial]
+type Poly = dict[Monomial, Rational]
 ONE: Poly = {(): 1}
 
 
@@ -64,11 +64,11 @@ class Atom(int):
 
     kind: str
     label: Any
-    parts: tuple["Atom", ...]
+    parts: tuple[Atom, ...]
     body: tuple[tuple[Monomial, Rational], ...]
-    free: frozenset["Atom"]  # variables and symbols
-    variables: frozenset["Atom"]
-    points: frozenset["Atom"]  # the free points at which something in it is read
+    free: frozenset[Atom]  # variables and symbols
+    variables: frozenset[Atom]
+    points: frozenset[Atom]  # the free points at which something in it is read
     height: int  # above that of every bound variable in it
     tag: int  # kind and label
     shape: int  # the same for atoms that differ in their points alone
@@ -166,7 +166,7 @@ class Where(NamedTuple):
     world: World
     facts: frozenset[Atom]
 
-    def given(self, atoms: Iterable[Atom]) -> "Where":
+    def given(self, atoms: Iterable[Atom]) -> Where:
         return Where(self.world, self.facts.union([atom for atom in atoms if atom.kind != Kind.EXP]))
 
 

@@ -45,7 +45,7 @@ class Outcome:
     hints: tuple[Need, ...] = ()
     obstacle: str = ""
     on_finite_alphabets: bool = False
-    lemmas: list["Outcome"] = field(default_factory=list)
+    lemmas: list[Outcome] = field(default_factory=list)
 
     @property
     def holds(self) -> bool:

@@ -12,7 +12,7 @@ from symgibbs.language.derived import Functional
 from symgibbs.language.integrals import Expect, InfiniteUnless
 from symgibbs.language.terms import AbsolutelyContinuous
 
-Unbounded = tuple[InfiniteUnless, tuple[Over, ...]]
+type Unbounded = tuple[InfiniteUnless, tuple[Over, ...]]
 
 
 def assume_finite(larger: Expr, smaller: Expr, scope: Scope, new_scope: Callable[[], Scope]) -> bool:

@@ -25,8 +25,8 @@ from symgibbs.core.atoms import (
     without,
 )
 
-Variables = frozenset[Atom]
-Step = tuple[Variables, Poly] | None
+type Variables = frozenset[Atom]
+type Step = tuple[Variables, Poly] | None
 
 
 def integrate(variables: Iterable[Atom], poly: Poly, where: Where) -> Poly:

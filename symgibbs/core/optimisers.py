@@ -65,7 +65,7 @@ def _inverse_slope(f: Lambda) -> tuple[Lambda, Expr, Expr] | None:
     try:
         (inverse,) = solve(slope - s, _POSITIVE, check=False)
         return Lambda(s, inverse), limit(slope, _POSITIVE, 0, "+"), limit(slope, _POSITIVE, oo)
-    except (NotImplementedError, ValueError):
+    except NotImplementedError, ValueError:
         return None
 
 

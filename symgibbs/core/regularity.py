@@ -34,7 +34,7 @@ from symgibbs.language.spaces import REALS, Point, Space
 from symgibbs.language.statements import Optimum
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, MeasureSum, Quantity, Scaled
 
-Binders = tuple[Over, ...]
+type Binders = tuple[Over, ...]
 
 
 class Piece(NamedTuple):

@@ -25,7 +25,7 @@ from symgibbs.core.atoms import (
     times,
 )
 
-Assignment = Mapping[Atom, Atom]
+type Assignment = Mapping[Atom, Atom]
 
 
 def new_point(sort: Any, variable: Callable[[Any], Atom], world: World) -> Atom:

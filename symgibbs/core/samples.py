@@ -27,7 +27,7 @@ from symgibbs.core.atoms import (
 )
 
 
-def factorise(bound: frozenset[Atom], monomial: Monomial, where: Where) -> "integration.Step":
+def factorise(bound: frozenset[Atom], monomial: Monomial, where: Where) -> integration.Step:
     for sample in sorted(bound):
         sort = sample.label[1]
         if sort is not None and sort[0] == "sample" and (total := _over_sample(sample, monomial, where)) is not None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from sympy import Basic, Dummy, GreaterThan, Symbol, Tuple
 
@@ -10,8 +10,6 @@ from symgibbs.core import renaming
 from symgibbs.core.atoms import Atom, Kind, Unsupported, Where, World
 from symgibbs.language.binding import Over, as_binder
 from symgibbs.language.terms import Condition
-
-Result = TypeVar("Result")
 
 
 class Need(NamedTuple):
@@ -65,10 +63,10 @@ class Scope(NamedTuple):
     def world(self) -> World:
         return self.where.world
 
-    def given(self, atoms: Iterable[Atom]) -> "Scope":
+    def given(self, atoms: Iterable[Atom]) -> Scope:
         return self._replace(where=self.where.given(atoms))
 
-    def new_point(self, sort: Any) -> tuple[Atom, "Scope"]:
+    def new_point(self, sort: Any) -> tuple[Atom, Scope]:
         """Variables are named by their depth, so that equal integrands in different terms share their atoms."""
         names = iter(range(self.depth, 10**6))
         point = renaming.new_point(
@@ -76,7 +74,7 @@ class Scope(NamedTuple):
         )
         return point, self._replace(depth=next(names))
 
-    def bind(self, variable: Basic, point: Atom) -> "Scope":
+    def bind(self, variable: Basic, point: Atom) -> Scope:
         if not isinstance(variable, Tuple):
             return self._replace(points={**self.points, variable: point})
         if point.kind != Kind.TUPLE or len(point.parts) != len(variable):
@@ -86,13 +84,13 @@ class Scope(NamedTuple):
             scope = scope.bind(symbol, part)
         return scope
 
-    def under(self, over: Over, point: Atom) -> "Scope":
+    def under(self, over: Over, point: Atom) -> Scope:
         return self.bind(over.variable, point)._replace(binders=(over, *self.binders))
 
     def need(self, condition: Basic) -> None:
         self.ledger.missing.append(Need(condition, self.binders))
 
-    def once(self, term: Any, point: Atom | None, read: Callable[["Scope"], Result]) -> Result:
+    def once[Result](self, term: Any, point: Atom | None, read: Callable[[Scope], Result]) -> Result:
         """Read a term once for each set of facts that bear on it."""
         values = frozenset([(s, self.points[s]) for s in term.free if isinstance(s, Symbol) and s in self.points])
         reached = frozenset[Atom]().union(*[value.variables for _, value in values], point.variables if point else ())

@@ -20,13 +20,13 @@ from symgibbs.language.spaces import Point
 from symgibbs.language.statements import Identity, Inequality
 from symgibbs.language.terms import Quantity
 
-Terms = list[tuple[Any, Expr]]
+type Terms = list[tuple[Any, Expr]]
 """Σ number · expression."""
 
-Form = dict[tuple[Expr, int], Any]
+type Form = dict[tuple[Expr, int], Any]
 """Σ coefficient · factor · H(set), by (factor, set). The empty set marks a term with no entropy in it."""
 
-Independence = tuple[int, int, int]
+type Independence = tuple[int, int, int]
 """I(A; B | C) = 0, by its three disjoint sets. H(A | C) = 0 is the case B = `ANYTHING`."""
 
 ANYTHING = -1

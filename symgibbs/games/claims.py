@@ -7,6 +7,8 @@ from itertools import chain
 from random import Random
 from typing import Any
 
+lazy from pylatexenc.latexencode import unicode_to_latex
+
 from symgibbs.errors import InvalidInput
 from symgibbs.games.game import ZeroSumGame
 from symgibbs.games.samples import finite_games
@@ -31,10 +33,10 @@ class GameClaim:
     def __str__(self) -> str:
         return self.text
 
-    def but(self, **changes: Any) -> "GameClaim":
+    def but(self, **changes: Any) -> GameClaim:
         return replace(self, **changes)
 
-    def verify(self, seed: int = 0, seconds: float | None = None) -> "GameVerdict":
+    def verify(self, seed: int = 0, seconds: float | None = None) -> GameVerdict:
         """The games are few and small, so `seconds` changes nothing."""
         start, rng, checks = time.perf_counter(), Random(seed), 0
         for game in chain((ZeroSumGame(*example) for example in self.examples), self.games(rng)):
@@ -78,8 +80,6 @@ class GameVerdict:
         return f"{self.status}: {self.reason}" + (f"\n{self.counterexample}" if self.counterexample else "")
 
     def latex(self) -> str:
-        from pylatexenc.latexencode import unicode_to_latex
-
         def text(words: str) -> str:
             return unicode_to_latex(words, unknown_char_policy="replace", unknown_char_warning=False)
 

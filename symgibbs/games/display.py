@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq
 from sympy import Expr, Float, latex, oo
 
 from symgibbs.games.rules import DecisionRule, Region
-
-if TYPE_CHECKING:
-    from symgibbs.games.equilibrium import Equilibrium
+lazy from symgibbs.games.equilibrium import Equilibrium
 
 LONG_FRACTION = 10**6
 
@@ -45,7 +43,7 @@ TEXT = Style(_plain_number, str, "{}", " ≤ ")
 MARKDOWN = Style(_latex_number, _escaped, "${}$", r" \le ")
 
 
-def text(equilibrium: "Equilibrium") -> str:
+def text(equilibrium: Equilibrium) -> str:
     lines = []
     for title, entries in _sections(equilibrium, TEXT):
         width = max(len(key) for key, _ in entries)
@@ -53,14 +51,14 @@ def text(equilibrium: "Equilibrium") -> str:
     return "\n".join(lines)
 
 
-def markdown(equilibrium: "Equilibrium") -> str:
+def markdown(equilibrium: Equilibrium) -> str:
     return "\n\n".join(
         "\n".join([f"| {title} | |", "|:--|:--|", *(f"| {key} | {entry} |" for key, entry in entries)])
         for title, entries in _sections(equilibrium, MARKDOWN)
     )
 
 
-def _sections(equilibrium: "Equilibrium", style: Style) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def _sections(equilibrium: Equilibrium, style: Style) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     game = equilibrium.game
     numbers = {"value": equilibrium.value}
     if game.channel is not None:
@@ -79,7 +77,7 @@ def _number(number: Expr, style: Style) -> str:
     return style.mathematics.format(style.number(number))
 
 
-def _player1(equilibrium: "Equilibrium", style: Style) -> Iterator[tuple[str, str]]:
+def _player1(equilibrium: Equilibrium, style: Style) -> Iterator[tuple[str, str]]:
     game, strategy = equilibrium.game, equilibrium.player1
     names = [style.name(label("row", name)) for name in game.rows]
     if isinstance(strategy, DecisionRule):
@@ -116,7 +114,7 @@ def _mixture(masses: Iterable[tuple[int, Expr]], names: list[str], style: Style)
     return ", ".join(f"{name} with probability {_number(mass, style)}" for name, mass in played)
 
 
-def _player2(equilibrium: "Equilibrium", style: Style) -> Iterator[tuple[str, str]]:
+def _player2(equilibrium: Equilibrium, style: Style) -> Iterator[tuple[str, str]]:
     for j, (name, mass) in enumerate(zip(equilibrium.game.columns, equilibrium.player2, strict=True)):
         least, most = equilibrium.player2_range[j] if equilibrium.player2_range else (mass, mass)
         spread = f"  (optimal from {_number(least, style)} to {_number(most, style)})" if least != most else ""
@@ -127,7 +125,7 @@ def label(kind: str, name: Any) -> str:
     return f"{kind} {name}" if str(name).isdecimal() else str(name)
 
 
-def as_json(equilibrium: "Equilibrium") -> dict[str, Any]:
+def as_json(equilibrium: Equilibrium) -> dict[str, Any]:
     """Numbers are strings, so that fractions and long decimals survive."""
     game, strategy = equilibrium.game, equilibrium.player1
     if isinstance(strategy, DecisionRule):

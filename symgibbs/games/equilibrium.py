@@ -3,24 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sympy import Expr, ImmutableMatrix
 
 from symgibbs.games import display
+lazy from symgibbs.games.gain import GainInDivergences, gain_in_divergences
+lazy from symgibbs.games.game import ZeroSumGame
 
-if TYPE_CHECKING:
-    from symgibbs.games.gain import GainInDivergences
-    from symgibbs.games.game import ZeroSumGame
-
-Ranges = tuple[tuple[Expr, Expr], ...]
+type Ranges = tuple[tuple[Expr, Expr], ...]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Equilibrium:
     """A saddle point: `player1` earns at least `value` against every column, and none earns more against `player2`."""
 
-    game: "ZeroSumGame"
+    game: ZeroSumGame
     value: Expr
     gain: Expr
     """The value less the Nash value."""
@@ -67,10 +65,8 @@ class Equilibrium:
     def thresholds(self) -> tuple[Expr, ...]:
         return getattr(self.player1, "thresholds", ())
 
-    def gain_in_divergences(self, lam: Any = 1, reference: Any = None) -> "GainInDivergences":
+    def gain_in_divergences(self, lam: Any = 1, reference: Any = None) -> GainInDivergences:
         """The gain as a variation of the expected payoff, written with four relative entropies."""
-        from symgibbs.games.gain import gain_in_divergences
-
         return gain_in_divergences(self, lam, reference)
 
     def as_json(self) -> dict[str, Any]:

@@ -15,9 +15,9 @@ from sympy import Float, Rational
 from symgibbs.errors import InvalidInput
 from symgibbs.simplex import rational
 
-Number = Any
+type Number = Any
 """An `int` or an `fmpq`."""
-Table = list[list[Number]]
+type Table = list[list[Number]]
 
 LONGEST_NUMBER = 200
 _NUMBER = re.compile(r"[+-]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][+-]?0*[0-3]?\d{1,2})?)", re.ASCII)

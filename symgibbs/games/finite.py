@@ -45,7 +45,7 @@ class FiniteGame:
         (weights,), scale = integers([player2])
         return [[sum(map(mul, gain, weights)) for gain in gains] for gains in self.gains], scale * self.scale
 
-    def saddle(self) -> "Saddle":
+    def saddle(self) -> Saddle:
         count = len(self.channel)
         choices = self._choices([range(len(self.payoff))] * len(self.outputs))
         columns, target = self._equations(choices)

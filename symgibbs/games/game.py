@@ -6,16 +6,19 @@ row i and maximises. The payoff is `payoff[i][j]`. Rows, columns and outputs are
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sympy import Expr, ImmutableMatrix, Rational, default_sort_key
 
 from symgibbs.errors import InvalidInput
 from symgibbs.language.concrete import Channel, Finite
 from symgibbs.language.terms import MeasureExpr
-
-if TYPE_CHECKING:
-    from symgibbs.games.equilibrium import Equilibrium
+lazy from symgibbs.games import exact
+lazy from symgibbs.games.continuous.laws import read_law
+lazy from symgibbs.games.continuous.solver import LawSolver
+lazy from symgibbs.games.equilibrium import Equilibrium
+lazy from symgibbs.games.exact import probabilities
+lazy from symgibbs.games.tables import TableSolver
 
 MOST_ENTRIES = 1_000_000
 """Of rows × columns × outputs."""
@@ -40,8 +43,6 @@ class ZeroSumGame:
         outputs: Sequence[Any] | None = None,
     ) -> None:
         """`rows`, `columns` and `outputs` are names to print."""
-        from symgibbs.games import exact  # flint and HiGHS load with the first game
-
         self._payoff = exact.table(payoff, "payoff")
         self.shape = (len(self._payoff), len(self._payoff[0]))
         self.rows, self.columns = _names(rows, self.shape[0], "rows"), _names(columns, self.shape[1], "columns")
@@ -68,9 +69,6 @@ class ZeroSumGame:
             self.outputs = _names(outputs, len(self.outputs or ()), "outputs")
 
     def _table_solver(self, channel: Sequence[Any] | None) -> Any:
-        from symgibbs.games.exact import probabilities
-        from symgibbs.games.tables import TableSolver
-
         if (entries := self.shape[0] * self.shape[1] * len(self.outputs or [0])) > MOST_ENTRIES:
             raise InvalidInput(
                 f"rows × columns × outputs is {entries:,}, above the limit of {MOST_ENTRIES:,}; group some of them"
@@ -83,9 +81,6 @@ class ZeroSumGame:
         )
 
     def _law_solver(self, channel: tuple[Any, ...]) -> Any:
-        from symgibbs.games.continuous.laws import read_law
-        from symgibbs.games.continuous.solver import LawSolver
-
         measures = [law if isinstance(law, MeasureExpr) else Finite(law) for law in channel]
         laws = self.laws = [read_law(measure, f"law {j} of the channel") for j, measure in enumerate(measures)]
         if all(law.is_table for law in laws):
@@ -105,11 +100,11 @@ class ZeroSumGame:
     def payoff(self) -> tuple[tuple[Rational, ...], ...]:
         return tuple(tuple(Rational(int(u.numerator), int(u.denominator)) for u in row) for row in self._payoff)
 
-    def through(self, channel: Any) -> "ZeroSumGame":
+    def through(self, channel: Any) -> ZeroSumGame:
         """The same payoff, observed through another channel, or through None."""
         return ZeroSumGame(self._payoff, channel, rows=self.rows, columns=self.columns)
 
-    def solve(self, digits: int = 50) -> "Equilibrium":
+    def solve(self, digits: int = 50) -> Equilibrium:
         """A saddle point: exact for a table, otherwise to so many digits, or `PrecisionNotReached`."""
         equilibrium = self._solver.solve(self, _digits(digits))
         if self.channel is None:
@@ -117,7 +112,7 @@ class ZeroSumGame:
         return equilibrium
 
     @cached_property
-    def nash(self) -> "Equilibrium":
+    def nash(self) -> Equilibrium:
         """The equilibrium when Player 1 sees nothing."""
         return (self if self.channel is None else self.through(None)).solve()
 
@@ -153,8 +148,6 @@ class ZeroSumGame:
         return self._solver.cost(self._player2(player2), _digits(digits))
 
     def _player2(self, masses: Any) -> list[Any]:
-        from symgibbs.games.exact import probabilities
-
         return probabilities(masses, self.shape[1], "Player 2's strategy")
 
 

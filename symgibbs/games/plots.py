@@ -17,13 +17,14 @@ from symgibbs.games.exact import exact
 from symgibbs.games.game import ZeroSumGame
 from symgibbs.games.rules import DecisionRule
 from symgibbs.numerics.arithmetic import to_sympy
+lazy from symgibbs.games.continuous.outline import bulk, heights
 
 DIGITS = 6
 STEPS = 24
 MOST_NAMED = 10
 """Rows, columns and outputs get a legend or labels up to this number."""
 
-Family = Callable[[Any], Any]
+type Family = Callable[[Any], Any]
 
 
 def plot_value(game: ZeroSumGame, channel: Family, levels: Sequence[Any], axes: Any = None) -> Any:
@@ -95,8 +96,6 @@ def _bands(rule: DecisionRule, left: float, right: float, discrete: bool) -> Ite
 
 def _draw_laws(game: ZeroSumGame, rule: DecisionRule, axes: Any) -> tuple[float, float]:
     """Draw each column's law, to a common scale, over the bulk of the laws and the thresholds near it."""
-    from symgibbs.games.continuous.outline import bulk, heights
-
     left, right = bulk(game.laws)
     width = right - left or 1
     near = [float(y) for y in rule.thresholds if left - 2 * width < y < right + 2 * width]

@@ -28,7 +28,7 @@ class DecisionRule:
     regions: tuple[Region, ...]
 
     @classmethod
-    def from_thresholds(cls, thresholds: Sequence[Any], rows: Sequence[int]) -> "DecisionRule":
+    def from_thresholds(cls, thresholds: Sequence[Any], rows: Sequence[int]) -> DecisionRule:
         """Play `rows[0]` up to the first threshold, `rows[1]` from there up to the second, and so on."""
         ends = [-oo, *(to_sympy(exact(threshold, "the list of thresholds")) for threshold in thresholds), oo]
         if len(rows) != len(ends) - 1 or ends != sorted(set(ends)):
@@ -36,7 +36,7 @@ class DecisionRule:
         return cls(tuple(Region(*pair, {row: S.One}) for pair, row in zip(pairwise(ends), rows, strict=True)))
 
     @classmethod
-    def joining(cls, regions: Sequence[Region]) -> "DecisionRule":
+    def joining(cls, regions: Sequence[Region]) -> DecisionRule:
         """The rule in which neighbours that play alike are one region. Points among intervals stay apart."""
         intervals = [region for region in regions if region.lower != region.upper]
         runs = (list(run) for _, run in groupby(intervals or regions, attrgetter("mix")))

@@ -15,13 +15,13 @@ from symgibbs.errors import InvalidInput
 from symgibbs.language.printable import Printable, term
 from symgibbs.language.spaces import Point, SpaceExpr, fit
 
-Builder = Callable[[Basic, list[Basic]], Basic]
+type Builder = Callable[[Basic, list[Basic]], Basic]
 
 
 class Over(Printable, Basic):
     """A binder `(variable, measure)`. The variable is a symbol or a tuple of them."""
 
-    def __new__(cls, variable: Any, measure: Any) -> "Over":
+    def __new__(cls, variable: Any, measure: Any) -> Over:
         if not getattr(measure, "is_measure", False):
             remedy = f"; apply the kernel to a point, as in {measure}(x)" if callable(measure) else ""
             raise InvalidInput(f"({variable}, {measure}) must be a pair (variable, measure){remedy}")

@@ -47,7 +47,7 @@ class Rationals(Atom):
     tolerance: float
     """How far rounding may have moved their sum, if they were floats."""
 
-    def __new__(cls, numerators: Iterable[int], denominators: Iterable[int], tolerance: float = 0) -> "Rationals":
+    def __new__(cls, numerators: Iterable[int], denominators: Iterable[int], tolerance: float = 0) -> Rationals:
         packed = Atom.__new__(cls)
         packed.numerators, packed.denominators, packed.tolerance = tuple(numerators), tuple(denominators), tolerance
         return packed
@@ -80,7 +80,7 @@ def _rationals(entries: Sequence[Any]) -> Rationals | None:
     try:
         ratios = map(kinds.pop().as_integer_ratio if kinds in ({int}, {Fraction}) else decimal_ratio, entries)
         numerators, denominators = zip(*ratios, strict=True)
-    except (AttributeError, ValueError, OverflowError):  # a symbol, a tuple, a NaN or an infinity
+    except AttributeError, ValueError, OverflowError:  # a symbol, a tuple, a NaN or an infinity
         return None
     return Rationals(numerators, denominators, tolerance)
 
@@ -147,7 +147,7 @@ class Finite(MeasureExpr):
     balls: Any = None
     """The evaluator's copy of a packed table, kept since sympy evaluates each term of a sum by a call of its own."""
 
-    def __new__(cls, masses: Any, points: Any = None) -> "Finite":
+    def __new__(cls, masses: Any, points: Any = None) -> Finite:
         if not isinstance(masses, Rationals):
             masses = indexed(masses, "Finite")
             if isinstance(masses, dict):
@@ -215,7 +215,7 @@ def probability_binder(over: Over, user: str) -> Over:
 class Channel(KernelExpr):
     """A kernel given by rows: row k is the law of the output for the input k. `Channel({input: row})` names inputs."""
 
-    def __new__(cls, rows: Any, inputs: Any = None) -> "Channel":
+    def __new__(cls, rows: Any, inputs: Any = None) -> Channel:
         if isinstance(rows, Mapping):
             rows, inputs = list(rows.values()), list(rows)
         rows = _as_list(rows, "Channel")
@@ -251,7 +251,7 @@ class Table(Node, Basic):
     With no default it is an error to read it anywhere else.
     """
 
-    def __new__(cls, entries: Any, default: Any = S.NaN) -> "Table":
+    def __new__(cls, entries: Any, default: Any = S.NaN) -> Table:
         entries = dict(entries) if isinstance(entries, Tuple) else indexed(entries, "Table")
         pairs = entries.items() if isinstance(entries, dict) else enumerate(entries)
         cells = (Tuple(Tuple(*leaves(term(key))), as_number(value)) for key, value in pairs)

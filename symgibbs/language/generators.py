@@ -23,7 +23,7 @@ from symgibbs.language.terms import MeasureExpr, Quantity, as_number
 class DivergenceGenerator(Named, Basic):
     """Any convex function on [0, ∞) with f(1) = 0."""
 
-    def __new__(cls, name: str | Str) -> "DivergenceGenerator":
+    def __new__(cls, name: str | Str) -> DivergenceGenerator:
         return Basic.__new__(cls, label(name, "DivergenceGenerator"))
 
     def __call__(self, argument: Any) -> Expr:

@@ -17,7 +17,7 @@ from symgibbs.language.terms import MeasureExpr, Quantity, as_number, shared_spa
 class Expect(Quantity):
     """∫ f dM for any measure M: `Expect(f, (y, M), ...)`, with the innermost binder first."""
 
-    def __new__(cls, integrand: Any, *binders: Any) -> "Expect":
+    def __new__(cls, integrand: Any, *binders: Any) -> Expect:
         if not binders:
             raise InvalidInput(f"Expect({integrand}) needs a measure; write Expect({integrand}, (y, P))")
         return Expr.__new__(cls, as_number(integrand), *map(as_binder, binders))
@@ -34,7 +34,7 @@ class Expect(Quantity):
 class RN(Quantity):
     """dP/dQ at a point. It exists only if P ≪ Q, and is then fixed only Q-almost everywhere."""
 
-    def __new__(cls, measure: MeasureExpr, reference: MeasureExpr, point: Any) -> "RN":
+    def __new__(cls, measure: MeasureExpr, reference: MeasureExpr, point: Any) -> RN:
         space = shared_space("RN", measure, reference)
         return Expr.__new__(cls, measure, reference, fit(point, space, "RN"))
 
@@ -54,7 +54,7 @@ class RN(Quantity):
 class InfiniteUnless(Quantity):
     """`value` if `condition` holds, and +∞ if not. The condition is `P << Q`, a relation, or an `Or` of these."""
 
-    def __new__(cls, condition: Any, value: Any) -> "InfiniteUnless":
+    def __new__(cls, condition: Any, value: Any) -> InfiniteUnless:
         return Expr.__new__(cls, term(condition), as_number(value))
 
     @property

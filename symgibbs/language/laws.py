@@ -14,6 +14,7 @@ from symgibbs.language.measures import WithDensity
 from symgibbs.language.references import Counting, Lebesgue
 from symgibbs.language.spaces import REALS, Point
 from symgibbs.language.terms import MeasureExpr, as_number
+lazy from symgibbs.language import laws_stats
 
 LARGEST_BINOMIAL_TABLE = 2000
 
@@ -215,7 +216,7 @@ class Law(NamedLaw):
     has_full_support = False
 
     def __new__(cls, distribution: Any) -> Any:
-        return _stats().law_of(distribution, lambda known: NamedLaw.__new__(cls, known))
+        return laws_stats.law_of(distribution, lambda known: NamedLaw.__new__(cls, known))
 
     def validate(self) -> None:
         if S.false in self.requirements:
@@ -223,12 +224,8 @@ class Law(NamedLaw):
 
     @staticmethod
     def requires(distribution: Any) -> list[Any]:
-        return _stats().conditions_of(distribution)
+        return laws_stats.conditions_of(distribution)
 
     @staticmethod
     def define(distribution: Any) -> MeasureExpr:
-        return _stats().measure_of(distribution)
-
-
-def _stats() -> Any:
-    return import_module("symgibbs.language.laws_stats")  # sympy.stats loads only when it is used
+        return laws_stats.measure_of(distribution)

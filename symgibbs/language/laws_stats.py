@@ -26,7 +26,7 @@ _SUPPORTS: dict[str, Callable[[Any], Interval]] = {  # sympy 1.14 gives these (0
     "FrechetDistribution": lambda law: Interval(law.m, S.Infinity),
     "KumaraswamyDistribution": lambda law: Interval(0, 1),
 }
-Wrap = Callable[[Basic], MeasureExpr]
+type Wrap = Callable[[Basic], MeasureExpr]
 
 
 def law_of(variable: Any, wrap: Wrap) -> MeasureExpr:

@@ -28,7 +28,7 @@ class Named(Node):
 class Measure(Named, MeasureExpr):
     """Any non-zero σ-finite measure on a space."""
 
-    def __new__(cls, name: str | Str, space: SpaceExpr) -> "Measure":
+    def __new__(cls, name: str | Str, space: SpaceExpr) -> Measure:
         return Basic.__new__(cls, label(name, cls.__name__), as_space(space))
 
     @cached_property
@@ -53,7 +53,7 @@ class KernelExpr(Node, Basic):
 class Kernel(Named, KernelExpr):
     """Any Markov kernel: `Kernel("W", X, Y)`, or `Kernel("V", (X, Y), Z)` for one of two arguments."""
 
-    def __new__(cls, name: str | Str, source: Any, target: Any) -> "Kernel":
+    def __new__(cls, name: str | Str, source: Any, target: Any) -> Kernel:
         kernel = Basic.__new__(cls, label(name, "Kernel"), as_space(source), as_space(target))
         kernel.source, kernel.target = kernel.args[1:]
         return kernel
@@ -87,7 +87,7 @@ class KernelAt(MeasureExpr):
 class WithDensity(MeasureExpr):
     """The measure of density g ≥ 0 with respect to Q: `WithDensity(g, (y, Q))`."""
 
-    def __new__(cls, density: Any, over: Any) -> "WithDensity":
+    def __new__(cls, density: Any, over: Any) -> WithDensity:
         density = as_number(density)
         if density.is_Number and density < 0:
             raise InvalidInput(f"WithDensity needs a non-negative density, but got {density}")
@@ -119,7 +119,7 @@ class _ThroughKernel(MeasureExpr):
 class Mixture(_ThroughKernel):
     """∫ W(x) dP(x), the law of the output: `Mixture(W(x), (x, P))`."""
 
-    def __new__(cls, kernel: MeasureExpr, over: Any) -> "Mixture":
+    def __new__(cls, kernel: MeasureExpr, over: Any) -> Mixture:
         return Basic.__new__(cls, as_measure(kernel), as_binder(over))
 
     @cached_property
@@ -130,7 +130,7 @@ class Mixture(_ThroughKernel):
 class Joint(_ThroughKernel):
     """The law of the pair (input, output): `Joint(W(x), (x, P))`."""
 
-    def __new__(cls, kernel: MeasureExpr, over: Any) -> "Joint":
+    def __new__(cls, kernel: MeasureExpr, over: Any) -> Joint:
         return Basic.__new__(cls, as_measure(kernel), as_binder(over))
 
     @cached_property
@@ -141,7 +141,7 @@ class Joint(_ThroughKernel):
 class Posterior(_ThroughKernel):
     """The law of the input given the output y, for almost every y: `Posterior(W(x), (x, P), y)`."""
 
-    def __new__(cls, kernel: MeasureExpr, over: Any, point: Any) -> "Posterior":
+    def __new__(cls, kernel: MeasureExpr, over: Any, point: Any) -> Posterior:
         kernel = as_measure(kernel)
         return Basic.__new__(cls, kernel, as_binder(over), fit(point, kernel.space, f"the posterior under {kernel}"))
 
@@ -161,7 +161,7 @@ class Posterior(_ThroughKernel):
 class IID(MeasureExpr):
     """The law of n independent draws: `IID(P, n)`."""
 
-    def __new__(cls, measure: MeasureExpr, size: Any) -> "IID":
+    def __new__(cls, measure: MeasureExpr, size: Any) -> IID:
         return Basic.__new__(cls, as_measure(measure), sample_size(size))
 
     @property
@@ -180,7 +180,7 @@ class IID(MeasureExpr):
 class Dirac(MeasureExpr):
     """The unit mass at a point."""
 
-    def __new__(cls, point: Any) -> "Dirac":
+    def __new__(cls, point: Any) -> Dirac:
         point = term(point)
         return Basic.__new__(cls, point if isinstance(point, Tuple) else as_number(point))
 

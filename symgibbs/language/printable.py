@@ -6,8 +6,12 @@ from sympy import Basic, Tuple, sympify
 from sympy.core.symbol import Str
 from sympy.core.sympify import SympifyError
 from sympy.printing.precedence import PRECEDENCE
+lazy from sympy.printing.pretty.stringpict import prettyForm
 
 from symgibbs.errors import InvalidInput
+lazy from symgibbs.language.notation import plain
+lazy from symgibbs.language.notation.formulas import FormulaWriter, notation_precedence
+lazy from symgibbs.language.notation.python import as_python
 
 
 def term(value: Any) -> Basic:
@@ -40,18 +44,12 @@ class Printable:
     @property
     def precedence(self) -> int:
         """How tightly the notation binds, so that sympy's printers put it in brackets under an exponent."""
-        from symgibbs.language.notation.formulas import notation_precedence
-
         return notation_precedence(self)
 
     def _sympystr(self, printer: Any) -> str:
-        from symgibbs.language.notation.python import as_python
-
         return as_python(self, printer)
 
     def _latex(self, printer: Any) -> str:
-        from symgibbs.language.notation.formulas import FormulaWriter
-
         if isinstance(printer, FormulaWriter):
             return printer.own(self)
         if not hasattr(printer, "symgibbs_writer"):  # one for the whole formula, so that its names stay apart
@@ -59,10 +57,6 @@ class Printable:
         return printer.symgibbs_writer.write(self)
 
     def _pretty(self, printer: Any) -> Any:
-        from sympy.printing.pretty.stringpict import prettyForm
-
-        from symgibbs.language.notation import plain
-
         text = plain(self) if printer._use_unicode else str(self)
         return prettyForm(text, binding=prettyForm.ATOM if self.precedence > PRECEDENCE["Pow"] else prettyForm.MUL)
 

@@ -32,7 +32,7 @@ class RandomVariable(Printable, Atom):
     names: tuple[str, ...]
     position: int
 
-    def __new__(cls, names: tuple[str, ...], position: int) -> "RandomVariable":
+    def __new__(cls, names: tuple[str, ...], position: int) -> RandomVariable:
         variable = Atom.__new__(cls)
         variable.names, variable.position = tuple(names), position
         return variable
@@ -56,7 +56,7 @@ class RandomVariable(Printable, Atom):
         return _joint_law(self.names)
 
     @property
-    def law(self) -> "LawOf":
+    def law(self) -> LawOf:
         return LawOf(self)
 
     def point(self, name: str | None = None) -> Point:
@@ -271,7 +271,7 @@ class LawOf(OverVariables, DerivedMeasure):
 class Markov(OverVariables, Condition):
     """X → Y → Z → ...: given any one link of the chain, what is before it is independent of what is after it."""
 
-    def __new__(cls, *links: Any) -> "Markov":
+    def __new__(cls, *links: Any) -> Markov:
         if (count := len(links) - _ends_in_law(links)) < 3:
             raise InvalidInput(f"Markov needs three links or more, as in Markov(X, Y, Z), but got {count}")
         return Basic.__new__(cls, *_arguments("Markov", links, count))
@@ -291,7 +291,7 @@ class Markov(OverVariables, Condition):
 class Independent(OverVariables, Condition):
     """Mutual independence: `Independent(X, Y, Z)`, or `Independent(X, Y, conditioned_on=Z)`."""
 
-    def __new__(cls, *parts: Any, conditioned_on: Any = ()) -> "Independent":
+    def __new__(cls, *parts: Any, conditioned_on: Any = ()) -> Independent:
         groups = parts if _ends_in_law(parts) else (*parts, conditioned_on)
         if (count := len(groups) - _ends_in_law(groups) - 1) < 2:
             raise InvalidInput(f"Independent needs two parts or more, as in Independent(X, Y), but got {count}")

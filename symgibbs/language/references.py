@@ -15,7 +15,7 @@ class Lebesgue(MeasureExpr):
 
     space = REALS
 
-    def __new__(cls, lower: Any = -oo, upper: Any = oo) -> "Lebesgue":
+    def __new__(cls, lower: Any = -oo, upper: Any = oo) -> Lebesgue:
         lower, upper = as_number(lower), as_number(upper)
         if lower == upper or (upper - lower).is_extended_negative:
             raise InvalidInput(f"Lebesgue({lower}, {upper}) is on an empty interval; give the lower end first")
@@ -33,7 +33,7 @@ class Lebesgue(MeasureExpr):
 class Counting(MeasureExpr):
     """Counting measure on 0, 1, 2, ...; `Counting(X)` counts every point of a countable space X."""
 
-    def __new__(cls, space: SpaceExpr = REALS) -> "Counting":
+    def __new__(cls, space: SpaceExpr = REALS) -> Counting:
         return Basic.__new__(cls, as_space(space))
 
     @cached_property
@@ -46,7 +46,7 @@ class Indices(MeasureExpr):
 
     space = REALS
 
-    def __new__(cls, size: Any) -> "Indices":
+    def __new__(cls, size: Any) -> Indices:
         return Basic.__new__(cls, sample_size(size))
 
     @property

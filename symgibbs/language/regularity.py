@@ -18,7 +18,7 @@ class Regularity(Condition):
 class Integrable(Regularity):
     """`Integrable(f, (y, M), ...)`: the integral of |f| under the joint measure is finite."""
 
-    def __new__(cls, integrand: Any, *binders: Any) -> "Integrable":
+    def __new__(cls, integrand: Any, *binders: Any) -> Integrable:
         return Basic.__new__(cls, as_number(integrand), *map(as_binder, binders))
 
     @property

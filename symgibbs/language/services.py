@@ -1,28 +1,20 @@
 """The one door from the language to the rooms above it.
 
 `statement.verify()` and `expr.evalf()` are methods for the user's convenience. The code behind them imports the
-language, so it is looked up here when it is first called.
+language, so it loads when it is first called.
 """
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
-
-_HOME = {
-    "verify": "symgibbs.verdict",
-    "repairs": "symgibbs.repairs",
-    "tidied": "symgibbs.proving.corollaries",
-    "simplify": "symgibbs.proving.residual",
-    "check": "symgibbs.numerics.checking",
-    "evalf": "symgibbs.numerics.digits",
-    "closed_form": "symgibbs.numerics.closed_forms",
-    "statement_latex": "symgibbs.latex.export",
-    "statement_markdown": "symgibbs.latex.export",
-    "proof_markdown": "symgibbs.latex.export",
-    "verdict_markdown": "symgibbs.latex.export",
-    "counterexample_markdown": "symgibbs.latex.export",
-}
-
-
-def service(name: str) -> Callable[..., Any]:
-    return getattr(import_module(_HOME[name]), name)
+lazy from symgibbs.latex.export import (
+    counterexample_markdown,
+    proof_markdown,
+    statement_latex,
+    statement_markdown,
+    verdict_markdown,
+)
+lazy from symgibbs.numerics.checking import check
+lazy from symgibbs.numerics.closed_forms import closed_form
+lazy from symgibbs.numerics.digits import evalf
+lazy from symgibbs.proving.corollaries import tidied
+lazy from symgibbs.proving.residual import simplify
+lazy from symgibbs.repairs import repairs
+lazy from symgibbs.verdict import verify

@@ -15,7 +15,7 @@ from symgibbs.language.printable import Printable, label, term
 
 class SpaceExpr(Printable, Basic):
     @property
-    def factors(self) -> tuple["SpaceExpr", ...]:
+    def factors(self) -> tuple[SpaceExpr, ...]:
         """The spaces of a point's coordinates, when their number is known."""
         return ()
 
@@ -23,20 +23,20 @@ class SpaceExpr(Printable, Basic):
     def is_finite_set(self) -> bool:
         return all(isinstance(space, FiniteSpace) for space in self.atoms(Space))
 
-    def point(self, name: str) -> "Point":
+    def point(self, name: str) -> Point:
         return Point(name, self)
 
-    def __mul__(self, other: "SpaceExpr") -> "ProductSpace":
+    def __mul__(self, other: SpaceExpr) -> ProductSpace:
         return ProductSpace(self, other)
 
-    def __pow__(self, size: Any) -> "SampleSpace":
+    def __pow__(self, size: Any) -> SampleSpace:
         return SampleSpace(self, size)
 
 
 class Space(SpaceExpr):
     """Any standard Borel space."""
 
-    def __new__(cls, name: str | Str) -> "Space":
+    def __new__(cls, name: str | Str) -> Space:
         return Basic.__new__(cls, label(name, cls.__name__))
 
     @property
@@ -56,7 +56,7 @@ REALS = RealLine("R")
 
 
 class ProductSpace(SpaceExpr):
-    def __new__(cls, first: SpaceExpr, second: SpaceExpr) -> "ProductSpace":
+    def __new__(cls, first: SpaceExpr, second: SpaceExpr) -> ProductSpace:
         return Basic.__new__(cls, as_space(first), as_space(second))
 
     @property
@@ -65,7 +65,7 @@ class ProductSpace(SpaceExpr):
 
 
 class SampleSpace(SpaceExpr):
-    def __new__(cls, base: SpaceExpr, size: Any) -> "SampleSpace":
+    def __new__(cls, base: SpaceExpr, size: Any) -> SampleSpace:
         return Basic.__new__(cls, as_space(base), sample_size(size))
 
     @property
@@ -88,7 +88,7 @@ class Point(Symbol):
     __iter__ = None  # z[i] must not make a point look like a sequence
     space: SpaceExpr
 
-    def __new__(cls, name: str, space: SpaceExpr) -> "Point":
+    def __new__(cls, name: str, space: SpaceExpr) -> Point:
         point = Symbol.__xnew__(cls, label(name, "a point").name)
         point.space = as_space(space)
         return point
@@ -102,7 +102,7 @@ class Point(Symbol):
     def _sympyrepr(self, printer: Any) -> str:
         return f"Point({self.name!r}, {printer._print(self.space)})"
 
-    def _eval_subs(self, old: Basic, new: Basic) -> "Point | None":
+    def _eval_subs(self, old: Basic, new: Basic) -> Point | None:
         return Point(self.name, self.space._subs(old, new)) if self.space.has(old) else None
 
     def __getitem__(self, index: Any) -> Expr:

@@ -9,11 +9,11 @@ from sympy.core.relational import Relational
 from sympy.core.symbol import Str
 
 from symgibbs.errors import InvalidInput
+from symgibbs.language import services
 from symgibbs.language.binding import Node, Over, as_binder, substitute
 from symgibbs.language.measures import ProbabilityMeasure
 from symgibbs.language.printable import term
 from symgibbs.language.regularity import Regularity
-from symgibbs.language.services import service
 from symgibbs.language.terms import Condition, MeasureExpr, as_number, recently_written, shared_space
 
 STATUSES = ("proved", "conditional", "refuted", "undecided")
@@ -80,26 +80,26 @@ class Statement(Node, Basic):
         """
         pairs = [arguments] if len(arguments) == 2 else arguments[0]
         replacements = dict(pairs.items() if isinstance(pairs, Mapping) else pairs)
-        return service("tidied")(substitute(self.but(name="", source="", expect="proved"), replacements), self)
+        return services.tidied(substitute(self.but(name="", source="", expect="proved"), replacements), self)
 
     def verify(self, **options: Any) -> Any:
         """Prove or refute the statement. The verdict's `status` is proved, conditional, refuted or undecided."""
-        return service("verify")(self, **options)
+        return services.verify(self, **options)
 
     def check(self, instance: Mapping[Any, Any] | None = None, digits: int = 50, **options: Any) -> Any:
         """Evaluate both sides on an instance, or on seeded random ones."""
-        return service("check")(self, instance, digits, **options)
+        return services.check(self, instance, digits, **options)
 
     def simplify(self, **options: Any) -> Any:
         """What is left of lhs − rhs in normal form."""
-        return service("simplify")(self)
+        return services.simplify(self)
 
     def latex(self, **options: Any) -> str:
         """The statement with its proof or its counterexample."""
-        return service("statement_latex")(self, **options)
+        return services.statement_latex(self, **options)
 
     def _repr_markdown_(self) -> str:
-        return service("statement_markdown")(self)
+        return services.statement_markdown(self)
 
     _repr_latex_ = None
 
@@ -138,7 +138,7 @@ class Identity(_Comparison):
         name: Any = "",
         source: Any = "",
         expect: Any = "proved",
-    ) -> "Identity":
+    ) -> Identity:
         if isinstance(lhs, MeasureExpr) or isinstance(rhs, MeasureExpr):
             shared_space("Identity", lhs, rhs)
         else:
@@ -161,7 +161,7 @@ class Inequality(_Comparison):
         name: Any = "",
         source: Any = "",
         expect: Any = "proved",
-    ) -> "Inequality":
+    ) -> Inequality:
         if str(relation) not in ("<=", ">="):
             raise InvalidInput(f"Inequality needs '<=' or '>=' between its sides, but got {relation!r}")
         claim = (as_number(lhs), Str(str(relation)), as_number(rhs))
@@ -196,7 +196,7 @@ class Optimum(Statement):
         name: Any = "",
         source: Any = "",
         expect: Any = "proved",
-    ) -> "Optimum":
+    ) -> Optimum:
         if not isinstance(variable, ProbabilityMeasure):
             raise InvalidInput(f"Optimum ranges over a ProbabilityMeasure, but got {variable}")
         if str(sense) not in ("min", "max"):

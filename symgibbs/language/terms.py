@@ -9,12 +9,12 @@ from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from symgibbs.errors import InvalidInput
+from symgibbs.language import services
 from symgibbs.language.binding import Node
 from symgibbs.language.printable import term
-from symgibbs.language.services import service
 from symgibbs.language.spaces import SpaceExpr, common_space
 
-recently_written: deque["Quantity"] = deque(maxlen=64)
+recently_written: deque[Quantity] = deque(maxlen=64)
 """Python builds terms from left to right, and sympy forgets their order. This keeps it, for printing alone."""
 
 
@@ -29,11 +29,11 @@ class Quantity(Node, Expr):
 
     def doit(self, **hints: Any) -> Expr:
         """A closed form, where there is one."""
-        return service("closed_form")(self)
+        return services.closed_form(self)
 
     def evalf(self, n: int = 15, subs: Any = None, *, digits: int | None = None, **options: Any) -> Expr:
         """The value to `n` digits, all of them correct, or an error that says why not."""
-        return service("evalf")(self, n if digits is None else digits, subs)
+        return services.evalf(self, n if digits is None else digits, subs)
 
     n = evalf
 
@@ -50,39 +50,39 @@ class MeasureExpr(Node, Basic):
     def space(self) -> SpaceExpr:
         raise NotImplementedError
 
-    def doit(self, **hints: Any) -> "MeasureExpr":
+    def doit(self, **hints: Any) -> MeasureExpr:
         """A named law or a table of masses, where the measure is one."""
-        return service("closed_form")(self)
+        return services.closed_form(self)
 
-    def __add__(self, other: Any) -> "MeasureExpr":
+    def __add__(self, other: Any) -> MeasureExpr:
         return MeasureSum(self, other) if isinstance(other, MeasureExpr) else NotImplemented
 
-    def __radd__(self, other: Any) -> "MeasureExpr":
+    def __radd__(self, other: Any) -> MeasureExpr:
         return self if other == 0 else NotImplemented  # the start of sum(...)
 
-    def __mul__(self, other: Any) -> "MeasureExpr":
+    def __mul__(self, other: Any) -> MeasureExpr:
         if isinstance(other, MeasureExpr):
             raise InvalidInput(f"{self} * {other} is ambiguous; write ProductMeasure({self}, {other})")
         return Scaled(other, self)
 
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Any) -> "MeasureExpr":
+    def __truediv__(self, other: Any) -> MeasureExpr:
         if isinstance(other, MeasureExpr):
             raise InvalidInput(f"measures cannot be divided; write RN({self}, {other}, y) for the derivative")
         return Scaled(1 / as_number(other), self)
 
-    def __lshift__(self, other: Any) -> "AbsolutelyContinuous":
+    def __lshift__(self, other: Any) -> AbsolutelyContinuous:
         return AbsolutelyContinuous(self, other)
 
-    def __rshift__(self, other: Any) -> "AbsolutelyContinuous":
+    def __rshift__(self, other: Any) -> AbsolutelyContinuous:
         return AbsolutelyContinuous(other, self)
 
 
 class Scaled(MeasureExpr):
     """`a * P`, for a ≥ 0."""
 
-    def __new__(cls, weight: Any, measure: MeasureExpr) -> "Scaled":
+    def __new__(cls, weight: Any, measure: MeasureExpr) -> Scaled:
         weight = as_number(weight)
         if weight.is_extended_negative or weight.is_infinite:
             raise InvalidInput(f"{weight} * {measure} is not a measure; the weight must be finite and non-negative")
@@ -104,7 +104,7 @@ class Scaled(MeasureExpr):
 class MeasureSum(MeasureExpr):
     """`P + Q`."""
 
-    def __new__(cls, *measures: MeasureExpr) -> "MeasureSum":
+    def __new__(cls, *measures: MeasureExpr) -> MeasureSum:
         parts = [part for m in measures for part in (m.args if isinstance(m, MeasureSum) else [as_measure(m)])]
         shared_space("a sum", *parts)
         return Basic.__new__(cls, *parts)
@@ -124,7 +124,7 @@ class Condition(Node, Boolean):
 class AbsolutelyContinuous(Condition):
     """`P << Q`."""
 
-    def __new__(cls, measure: MeasureExpr, reference: MeasureExpr) -> "AbsolutelyContinuous":
+    def __new__(cls, measure: MeasureExpr, reference: MeasureExpr) -> AbsolutelyContinuous:
         shared_space("<<", measure, reference)
         return Basic.__new__(cls, measure, reference)
 

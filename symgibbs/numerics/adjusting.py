@@ -16,7 +16,7 @@ from symgibbs.numerics.drafts import Cell, Draft, allowed, has_weights
 from symgibbs.numerics.points import Key, is_exact
 from symgibbs.numerics.runs import Code, Run
 
-Runner = Callable[[Draft], Run]
+type Runner = Callable[[Draft], Run]
 CELLS_TRIED = 4
 
 

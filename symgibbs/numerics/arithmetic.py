@@ -15,7 +15,7 @@ from sympy import Expr, Rational
 from symgibbs.errors import InvalidInput, PrecisionNotReached, Undefined
 from symgibbs.language.concrete import decimal_ratio
 
-Number = Any
+type Number = Any
 """An int, fmpq, arb, Infinity or Series."""
 
 EXACT = (int, fmpq)
@@ -52,20 +52,20 @@ class Infinity:
     def __repr__(self) -> str:
         return "oo" if self.direction > 0 else "-oo"
 
-    def __neg__(self) -> "Infinity":
+    def __neg__(self) -> Infinity:
         return NEG_INF if self is INF else INF
 
-    def __add__(self, other: Number) -> "Infinity":
+    def __add__(self, other: Number) -> Infinity:
         if other is -self:
             raise Undefined("oo - oo is undefined")
         return self
 
     __radd__ = __add__
 
-    def __sub__(self, other: Number) -> "Infinity":
+    def __sub__(self, other: Number) -> Infinity:
         return self + -other
 
-    def __rsub__(self, other: Number) -> "Infinity":
+    def __rsub__(self, other: Number) -> Infinity:
         return -self + other
 
     def __mul__(self, other: Number) -> Number:

@@ -1,8 +1,6 @@
 """How each condition is decided. One that a ball leaves open raises `Uncertain`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sympy import And, Basic, Not, Or, Tuple
 from sympy.core.relational import Relational
@@ -13,9 +11,7 @@ from symgibbs.numerics.arithmetic import NotFinite, Number, Uncertain, compare
 from symgibbs.numerics.long_tables import is_within
 from symgibbs.numerics.points import flattened, number_at, require_distinct
 from symgibbs.numerics.runs import Code, Run
-
-if TYPE_CHECKING:
-    from symgibbs.numerics.program import Scope
+lazy from symgibbs.numerics.program import Scope
 
 SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 """The signs of lhs − rhs for which a relation holds."""

@@ -16,6 +16,7 @@ from symgibbs.numerics.arithmetic import NotFinite, Number, to_mpf
 from symgibbs.numerics.instances import read_instance, require_complete, without_floats
 from symgibbs.numerics.precision import bits_for, explained, is_accurate, may_be_zero, refine
 from symgibbs.numerics.replaying import Replay
+lazy from symgibbs.numerics.closed_forms import conditional_closed_form
 
 SMALL_TERM = 300
 """The most steps, and operations in a closed form, for which an exact zero is sought by algebra."""
@@ -90,8 +91,6 @@ def _on_finite(expression: Expr, values: dict[Any, Basic], bits: int) -> Number:
 
 def _is_zero(expression: Expr) -> bool:
     """Whether algebra shows a constant to be 0, which no ball can."""
-    from symgibbs.numerics.closed_forms import conditional_closed_form
-
     try:
         value, conditions = conditional_closed_form(expression) or (None, ())
     except SymgibbsError:

@@ -9,20 +9,17 @@ from sympy import Basic, Lambda, Tuple
 
 from symgibbs.language.concrete import Channel, Finite, Table
 from symgibbs.language.spaces import Space
+lazy from symgibbs.language import notation
 
 SHOWN_DIGITS = 12
 SHOWN_ENTRIES = 40
 
 
 def plain(term: Any) -> str:
-    from symgibbs.language import notation
-
     return notation.plain(term) if isinstance(term, Basic) else str(term)
 
 
 def formula(term: Basic) -> str:
-    from symgibbs.language import notation
-
     return notation.formula(term)
 
 

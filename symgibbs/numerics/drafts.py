@@ -20,10 +20,10 @@ from symgibbs.numerics.runs import Model, Run, TooLarge
 MAX_LABELS = 12
 WEIGHTS = Domain(signs=(1, 0))
 
-TableName = tuple[Any, Key]
+type TableName = tuple[Any, Key]
 """An unknown, with the input of a kernel's row or None."""
 
-Cell = tuple[TableName, Key]
+type Cell = tuple[TableName, Key]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Draft(Model):
         """If not None, the cells that are read are noted here."""
         self._centres: dict[Key, int] = {}
 
-    def copy(self) -> "Draft":
+    def copy(self) -> Draft:
         twin = copy(self)
         twin.labels = {space: dict(labels) for space, labels in self.labels.items()}
         twin.tables = {name: dict(table) for name, table in self.tables.items()}
@@ -79,7 +79,7 @@ class Draft(Model):
     def __getitem__(self, cell: Cell) -> Number:
         return self.tables[cell[0]][cell[1]]
 
-    def changed(self, cell: Cell, value: Number) -> "Draft | None":
+    def changed(self, cell: Cell, value: Number) -> Draft | None:
         """A copy with one number changed, if it may take that value."""
         name, key = cell
         if value not in allowed(name[0]):

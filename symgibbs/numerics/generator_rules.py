@@ -1,10 +1,8 @@
 """How slopes, conjugates and f-regularised optimisers are computed, for a generator given as a `Lambda`."""
 
-from __future__ import annotations
-
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, fmpq
 from sympy import Dummy, Expr, Lambda, S, expand, limit, log, powsimp
@@ -29,9 +27,7 @@ from symgibbs.numerics.points import as_key
 from symgibbs.numerics.roots import enclose_root, refined, with_derivatives
 from symgibbs.numerics.runs import Code, Run, memoised
 from symgibbs.numerics.series import Series, constant_term, derivative, total_order
-
-if TYPE_CHECKING:
-    from symgibbs.numerics.program import Scope
+lazy from symgibbs.numerics.program import Scope
 
 _T = Dummy("t", positive=True)
 MAX_LOGARITHM = 2**40

@@ -64,7 +64,7 @@ def _enclose(expression: Basic, **options: bool) -> Any:
 def _holds(condition: Basic, **options: bool) -> bool | None:
     try:
         return bool(condition) if condition in (S.true, S.false) else continuous.holds(condition, **options)
-    except (PrecisionNotReached, Unsupported, Unspecified):
+    except PrecisionNotReached, Unsupported, Unspecified:
         return None
     except Undefined:
         return False

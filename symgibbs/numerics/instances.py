@@ -8,12 +8,12 @@ from sympy import Basic, Expr, Float, Lambda, Rational, Symbol, Tuple
 from sympy.core.function import FunctionClass, UndefinedFunction
 
 from symgibbs.errors import InvalidInput
+from symgibbs.language import services
 from symgibbs.language.binding import substitute
 from symgibbs.language.concrete import Channel, Finite, Table, as_probability, decimal_ratio, indexed
 from symgibbs.language.generators import DivergenceGenerator, as_generator
 from symgibbs.language.measures import Kernel, KernelExpr, Measure, ProbabilityMeasure
 from symgibbs.language.printable import term
-from symgibbs.language.services import service
 from symgibbs.language.spaces import Point, SampleSpace, Space, SpaceExpr, common_space, fit
 from symgibbs.language.terms import MeasureExpr, as_measure, as_number
 from symgibbs.numerics.display import sides_as_text, value_as_text
@@ -45,7 +45,7 @@ class Instance(Mapping[Any, Basic]):
         return "\n".join([*lines, self.reason] if self.reason else lines)
 
     def _repr_markdown_(self) -> str:
-        return service("counterexample_markdown")(self)
+        return services.counterexample_markdown(self)
 
 
 def read_instance(instance: Any) -> dict[Any, Basic]:

@@ -1,11 +1,9 @@
 """How each primitive measure is computed, as its points of positive mass."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sympy import Lambda
 
@@ -32,9 +30,7 @@ from symgibbs.numerics.elementary import as_integer
 from symgibbs.numerics.points import Key, Masses, require_distinct
 from symgibbs.numerics.runs import MAX_POINTS, Code, Run, TooLarge, memoised
 from symgibbs.numerics.series import Series, constant_term
-
-if TYPE_CHECKING:
-    from symgibbs.numerics.program import Scope
+lazy from symgibbs.numerics.program import Scope
 
 
 def is_positive(weight: Number) -> bool:

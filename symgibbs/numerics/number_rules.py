@@ -1,11 +1,9 @@
 """How each primitive number is computed."""
 
-from __future__ import annotations
-
 from functools import partial
 from math import prod
 from operator import mul
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sympy import (
     Add,
@@ -39,9 +37,7 @@ from symgibbs.numerics.long_tables import mean_log_ratio
 from symgibbs.numerics.points import Inexact, Key, as_key, flattened, require_distinct
 from symgibbs.numerics.runs import Code, Run, memoised
 from symgibbs.numerics.series import derivative
-
-if TYPE_CHECKING:
-    from symgibbs.numerics.program import Scope
+lazy from symgibbs.numerics.program import Scope
 
 POINTWISE = {Add, Mul, *FUNCTIONS}
 

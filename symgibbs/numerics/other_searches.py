@@ -27,11 +27,12 @@ from symgibbs.numerics.precision import is_accurate, may_be_zero
 from symgibbs.numerics.problems import CANNOT_EVALUATE, Problem
 from symgibbs.numerics.replaying import as_counterexample, confirmed
 from symgibbs.numerics.stand_ins import polynomial_family, unknowns_in
+lazy from symgibbs.numerics import shannon
 
 QUADRATURE_BITS = 80
 SHOWN_BITS = 48
 
-Found = tuple[Instance | None, int]
+type Found = tuple[Instance | None, int]
 """What was looked for, and the number of instances that passed."""
 
 
@@ -48,8 +49,6 @@ def on_entropies(statement: Any, given: Any, seed: int, seconds: float, thorough
     """None unless only entropies, informations and scalars occur."""
     if _over_variables(statement, given) is None:
         return None
-    from symgibbs.numerics import shannon
-
     if (trials := shannon.trials_of(given, statement)) is None:
         return None
     values, passed = shannon.search(trials, seed, seconds) if thorough else shannon.glance(trials)
@@ -63,8 +62,6 @@ def problems(statement: Any, given: Any, seed: int, thorough: bool) -> Iterator[
     node = _over_variables(statement, given)
     structural: list[Basic] = []
     if node is not None:
-        from symgibbs.numerics import shannon
-
         structural = [h for h in given if h.free_symbols == {node.joint} and shannon.trials_of([h])]
     if not structural:
         yield Problem(statement, given)

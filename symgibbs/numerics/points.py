@@ -10,10 +10,10 @@ from sympy import Basic, Float, Tuple
 
 from symgibbs.numerics.arithmetic import Number, is_zero, sign, to_mpf, to_sympy
 
-Key = Any
+type Key = Any
 """An int, a fmpq that is not whole, an Inexact, or a tuple of keys."""
 
-Masses = dict[Key, Number]
+type Masses = dict[Key, Number]
 """A measure, as its points of positive mass."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from math import ceil, log2
 from operator import index
-from typing import Any, TypeVar
+from typing import Any
 
 from flint import arb, ctx
 
@@ -13,7 +13,6 @@ from symgibbs.numerics.arithmetic import Number, Uncertain
 from symgibbs.numerics.display import plain
 
 MAX_DIGITS = 100_000
-Result = TypeVar("Result")
 
 
 def bits_for(digits: Any) -> int:
@@ -31,7 +30,9 @@ def may_be_zero(value: Number) -> bool:
     return type(value) is arb and value.contains(0) and not value.is_zero()
 
 
-def refine(compute: Callable[[int], Result], is_good: Callable[[Result], bool], precisions: Iterable[int]) -> Result:
+def refine[Result](
+    compute: Callable[[int], Result], is_good: Callable[[Result], bool], precisions: Iterable[int]
+) -> Result:
     """The first good result of `compute(attempt)` as the precision rises; or else the last one."""
     outcome: Any = None
     for attempt, bits in enumerate(precisions):

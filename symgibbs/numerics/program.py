@@ -48,7 +48,7 @@ class Program:
         self._scopes: dict[frozenset[Basic], Scope] = {}
         self.top = self.scope(frozenset())
 
-    def scope(self, bound: frozenset[Basic]) -> "Scope":
+    def scope(self, bound: frozenset[Basic]) -> Scope:
         if bound not in self._scopes:
             self._scopes[bound] = Scope(self, bound)
         return self._scopes[bound]
@@ -96,7 +96,7 @@ class Scope:
 
         return admitted
 
-    def bind(self, variable: Basic) -> tuple[Binder, "Scope"]:
+    def bind(self, variable: Basic) -> tuple[Binder, Scope]:
         slots = self.program.slots
 
         def shape(part: Basic) -> Any:
@@ -106,7 +106,7 @@ class Scope:
         binder = Binder(shape(variable), [slots[symbol] for symbol in symbols])
         return binder, self.program.scope(self.bound.union(symbols))
 
-    def over(self, over: Any) -> tuple[Code, Binder, "Scope"]:
+    def over(self, over: Any) -> tuple[Code, Binder, Scope]:
         """The measure of a binder, and the scope under it."""
         if not isinstance(over.variable, Point) and is_abstract(over.measure.space):
             self.program.plain_points.update(leaves(over.variable))

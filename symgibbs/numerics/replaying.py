@@ -127,7 +127,7 @@ def confirmed(statement: Any, values: dict[Any, Basic]) -> Instance | None:
     try:
         with ctx.workprec(2 * ctx.prec):
             reading = StatementReplay(statement, values).read(exact=True)
-    except (Undefined, Uncertain, Unmet):
+    except Undefined, Uncertain, Unmet:
         return None
     return None if reading.holds else as_counterexample(values, reading)
 

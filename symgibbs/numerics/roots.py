@@ -7,7 +7,7 @@ from flint import arb, ctx, fmpq
 from symgibbs.numerics.arithmetic import Number, Uncertain, as_fraction, ball, divide, is_zero
 from symgibbs.numerics.series import constant_term, derivative, variation
 
-Function = Callable[[Number], Number]
+type Function = Callable[[Number], Number]
 
 
 def enclose_root(function: Function, lower: arb, upper: arb) -> arb:

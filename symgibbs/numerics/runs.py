@@ -57,7 +57,7 @@ class Model:
     def size(self) -> int:
         return sum(map(len, self.labels.values()))
 
-    def masses(self, run: "Run", unknown: Basic, source: Key = None) -> Masses:
+    def masses(self, run: Run, unknown: Basic, source: Key = None) -> Masses:
         """A measure, or the row of a kernel."""
         _missing(unknown)
 
@@ -94,7 +94,7 @@ class Run(dict[Any, Any]):
         return product(*factors)
 
 
-Code = Callable[[Run], Any]
+type Code = Callable[[Run], Any]
 
 
 def memoised(code: Code, slots: list[int]) -> Code:

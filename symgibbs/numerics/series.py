@@ -22,7 +22,7 @@ class Series:
             raise Uncertain("an infinite value is being differentiated")
         return type(other) is not Series or other.variable < self.variable
 
-    def __add__(self, other: Number) -> "Series":
+    def __add__(self, other: Number) -> Series:
         own = self.coefficients
         if self._treats_as_constant(other):
             return Series(self.variable, [own[0] + other, *own[1:]])
@@ -41,13 +41,13 @@ class Series:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> "Series":
+    def __neg__(self) -> Series:
         return self * -1
 
-    def __sub__(self, other: Number) -> "Series":
+    def __sub__(self, other: Number) -> Series:
         return self + -other
 
-    def __rsub__(self, other: Number) -> "Series":
+    def __rsub__(self, other: Number) -> Series:
         return -self + other
 
     def sign(self) -> int:
@@ -57,7 +57,7 @@ class Series:
             raise Uncertain("a derivative is taken where a value passes through 0, so it may not exist")
         return direction
 
-    def reciprocal(self) -> "Series":
+    def reciprocal(self) -> Series:
         self.sign()
         inverse = divide(1, constant_term(self))
         taylor = [inverse]

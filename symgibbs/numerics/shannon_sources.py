@@ -15,7 +15,7 @@ from operator import mul
 
 import numpy as np
 
-Partition = tuple[int, ...]
+type Partition = tuple[int, ...]
 """The value of a variable at each outcome."""
 
 

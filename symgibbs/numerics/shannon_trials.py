@@ -34,7 +34,7 @@ OPERATIONS: dict[type, Callable[..., Any]] = {
 }
 FRACTIONS = "0 1 2 1/2 3 -1 3/2 1/4 3/4 4 -2 -1/2 1/10 9/10 8 100"
 
-Comparison = tuple[Basic, str, Basic]
+type Comparison = tuple[Basic, str, Basic]
 
 
 class Trials:

@@ -4,24 +4,20 @@
 and `steps` decides how far a verdict can be trusted.
 """
 
-from importlib import import_module
-from typing import Any
+lazy from symgibbs.papers.formula import read_latex
+lazy from symgibbs.papers.paper import check_paper, read_paper
+lazy from symgibbs.papers.pasted import check_formula, read_formula
+lazy from symgibbs.papers.report import PaperReport, PaperResult
+lazy from symgibbs.papers.tex.source import is_document, paper_inputs
 
-_HOME = {
-    "check_paper": "paper",
-    "read_paper": "paper",
-    "check_formula": "pasted",
-    "read_formula": "pasted",
-    "read_latex": "formula",
-    "paper_inputs": "tex.source",
-    "is_document": "tex.source",
-    "PaperReport": "report",
-    "PaperResult": "report",
-}
-__all__ = list(_HOME)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+__all__ = [
+    "PaperReport",
+    "PaperResult",
+    "check_formula",
+    "check_paper",
+    "is_document",
+    "paper_inputs",
+    "read_formula",
+    "read_latex",
+    "read_paper",
+]

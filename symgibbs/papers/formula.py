@@ -2,6 +2,8 @@
 
 from typing import Any
 
+lazy from symgibbs.papers.pasted import meaning_of
+
 
 def read_latex(formula: str, *declarations: str) -> Any:
     r"""The statement that a formula makes; a list of them for a chain; a number or a measure if it has no sign.
@@ -11,6 +13,4 @@ def read_latex(formula: str, *declarations: str) -> Any:
     >>> read_latex(r"D(P \| Q) \ge 0", "probability P, Q").verify().status
     'proved'
     """
-    from symgibbs.papers.pasted import meaning_of
-
     return meaning_of(formula, declarations)

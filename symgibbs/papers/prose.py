@@ -24,7 +24,7 @@ class Prose:
     has_comments: bool = True
 
     @classmethod
-    def of(cls, inline: Iterable[list[Token]], words: set[str], *, has_comments: bool) -> "Prose":
+    def of(cls, inline: Iterable[list[Token]], words: set[str], *, has_comments: bool) -> Prose:
         letters: set[str] = set()
         for texts in {tuple(token.text for token in formula) for formula in inline}:
             with suppress(Unreadable):

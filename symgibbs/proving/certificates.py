@@ -31,9 +31,10 @@ from symgibbs.proving.candidates import as_written, families, pointwise_bounds
 from symgibbs.proving.linear import Frame, combination
 from symgibbs.proving.survey import Survey, distinct, needed, opaque_leaves
 from symgibbs.proving.weights import Weigher
+lazy from symgibbs.proving.shannon import candidates_for
 
 MAX_DEPTH = 3
-Certificate = list[Summand]
+type Certificate = list[Summand]
 
 
 def find_certificate(statement: Any, outcome: Outcome, deadline: float, depth: int = 0) -> Outcome:
@@ -145,8 +146,6 @@ class _Search:
         survey = Survey([claim.larger, claim.smaller, *hypotheses], gap.free_symbols | _scalars(self.statement))
         weigher = Weigher(frame, target, self.relations)
         if any(True for _ in nodes_in(claim)):
-            from symgibbs.proving.shannon import candidates_for  # it loads the linear solver
-
             weigher.add(candidates_for(self.statement))
         likely, others = families(survey, self.relations, gap)
         yield from weigher.with_more(as_written(survey, self.relations))

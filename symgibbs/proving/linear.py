@@ -16,7 +16,7 @@ from symgibbs.core.check import enter
 from symgibbs.language.statements import Statement
 from symgibbs.language.terms import MeasureExpr
 
-Vector = dict[Monomial, Expr]
+type Vector = dict[Monomial, Expr]
 
 
 class Frame:

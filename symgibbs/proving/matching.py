@@ -28,7 +28,7 @@ class Match:
     values: Mapping[Any, Any] = field(default_factory=dict)
     later: tuple[tuple[Any, Any], ...] = ()
 
-    def giving(self, unknown: Any, value: Any) -> "Match":
+    def giving(self, unknown: Any, value: Any) -> Match:
         """The first value of an unknown stands."""
         return replace(self, values={unknown: value, **self.values})
 

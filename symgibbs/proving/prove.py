@@ -18,6 +18,7 @@ from symgibbs.language.notation import plain
 from symgibbs.language.statements import Identity, Inequality, Statement
 from symgibbs.proving.certificates import find_certificate
 from symgibbs.proving.missing import complexity, strict, suggestions
+lazy from symgibbs.proving.shannon import certify
 
 MAX_ROUNDS = 5
 
@@ -63,7 +64,7 @@ def follows(condition: Basic, given: Sequence[Basic]) -> bool:
     try:
         (scope,) = enter(Identity(0, 0, given), process_time() + SECONDS)
         return holds(condition, scope) and not scope.ledger.missing
-    except (OutOfTime, Unsupported):
+    except OutOfTime, Unsupported:
         return False
 
 
@@ -73,8 +74,6 @@ def _out_of_time() -> Attempt:
 
 def _attempt(statement: Statement, deadline: float) -> Attempt:
     if any(True for _ in nodes_in(statement)):
-        from symgibbs.proving.shannon import certify  # it loads the linear solver
-
         found = certify(statement, deadline - process_time())
         if isinstance(found, str):
             return Attempt(None, reason=found)

@@ -22,6 +22,7 @@ from symgibbs.language.terms import MeasureExpr, Quantity
 from symgibbs.proving.linear import Frame, Vector, combination, sparsest
 from symgibbs.proving.prove import with_finite_sides
 from symgibbs.proving.survey import Survey, distinct
+lazy from symgibbs.proving.shannon import residual
 
 MAX_TERMS = 40
 
@@ -29,11 +30,8 @@ MAX_TERMS = 40
 def simplify(statement: Any) -> Expr:
     """Right wherever the hypotheses hold and every term is finite. For measures, a difference of densities."""
     claim = statement.inequality if isinstance(statement, Optimum) else statement
-    if any(True for _ in nodes_in(claim)):
-        from symgibbs.proving.shannon import residual  # it loads the linear solver
-
-        if (entropies := residual(claim)) is not None:
-            return entropies
+    if any(True for _ in nodes_in(claim)) and (entropies := residual(claim)) is not None:
+        return entropies
     lhs, rhs = claim.lhs, claim.rhs
     if isinstance(lhs, MeasureExpr):
         y = fresh_point(lhs.space, lhs, rhs)
@@ -47,7 +45,7 @@ def simplify(statement: Any) -> Expr:
         if frame.equal(claim.lhs, claim.rhs):
             return S.Zero
         return difference if isinstance(lhs, MeasureExpr) else _shortest(claim, frame) or difference
-    except (InvalidInput, OutOfTime, Unsupported):
+    except InvalidInput, OutOfTime, Unsupported:
         return difference
 
 

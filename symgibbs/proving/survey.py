@@ -34,7 +34,7 @@ from symgibbs.language.moments import Variance
 from symgibbs.language.spaces import Point
 from symgibbs.language.terms import MeasureExpr, MeasureSum, Quantity, Scaled
 
-Binders = tuple[Over, ...]
+type Binders = tuple[Over, ...]
 P_DENSITY, Q_DENSITY = Dummy("p", positive=True), Dummy("q", positive=True)
 RATIO = Dummy("t", positive=True)
 

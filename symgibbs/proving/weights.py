@@ -16,6 +16,7 @@ from symgibbs.core import signs
 from symgibbs.core.atoms import Monomial, Unsupported
 from symgibbs.core.certificate import Summand, is_valid
 from symgibbs.proving.linear import Frame, Vector, combination
+lazy from symgibbs.simplex import find_solution
 
 SAMPLES = 3
 
@@ -53,8 +54,6 @@ class Weigher:
         columns = [*(self.columns[term] for term in terms), *slack]
         if not terms or not all(any(row in column for column in columns) for row in self.target):
             return
-        from symgibbs.simplex import find_solution
-
         free = [k for k, term in enumerate(terms) if isinstance(term, Eq)]
         cost = [0 if k in free else 100 + k for k in range(len(terms))] + [1000] * len(slack)
         for values in self._samples(columns):
@@ -111,7 +110,7 @@ class Weigher:
 def _holds_at(relation: Relational, values: dict[Symbol, Any]) -> bool:
     try:
         return relation.xreplace(values) is true
-    except (TypeError, ValueError):  # a side is not real there, or is a derivative
+    except TypeError, ValueError:  # a side is not real there, or is a derivative
         return False
 
 

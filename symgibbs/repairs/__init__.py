@@ -39,7 +39,7 @@ MOST_EFFORT, MOST_TRIES, MOST_PROOFS = 20_000, 40, 6
 ODDITY = 1.25
 """The further cost of a repair that loses an unknown, keeps a term such as D(P ‖ P), or needs a new hypothesis."""
 
-Stage = tuple[float, Callable[[], Iterable[Proposal]]]
+type Stage = tuple[float, Callable[[], Iterable[Proposal]]]
 """The least cost of its proposals, and how to make them."""
 
 

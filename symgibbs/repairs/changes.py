@@ -52,7 +52,7 @@ class Change:
         """Whether it is meant to leave fewer terms."""
         return self.kind in ("spurious term", "term")
 
-    def echoes(self, other: "Change") -> bool:
+    def echoes(self, other: Change) -> bool:
         """Whether it would only say the same again: another sign turned, or a bound made weaker still."""
         if self.kind == "probabilities":
             return other.kind == "probability"

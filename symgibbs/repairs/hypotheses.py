@@ -14,7 +14,7 @@ from symgibbs.language.spaces import Point, SampleSpace
 from symgibbs.repairs.changes import Change
 from symgibbs.repairs.stock import Stock, built
 
-Proposal = tuple[float, Any, Change]
+type Proposal = tuple[float, Any, Change]
 
 
 def normalised(stock: Stock) -> Iterator[Proposal]:

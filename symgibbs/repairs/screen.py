@@ -30,7 +30,7 @@ EXTREMES = (Style(masses="extreme"), Style(masses="close", values="unit"), Style
 MAX_POINTS, MAX_FACTORS, STEP_LIMIT = 9, 6, 10**6
 NEGLIGIBLE = 1e-35
 
-Values = list[arb]
+type Values = list[arb]
 
 
 class _Witness:

@@ -59,7 +59,7 @@ class Site:
         return isinstance(self.node, MeasureExpr | Lambda) and not isinstance(self.node, Named)
 
     @property
-    def shown(self) -> "Site":
+    def shown(self) -> Site:
         """The smallest term around it that a reader would recognise."""
         node = self.node
         is_term = isinstance(node, Expr) and (node.has(Quantity, AppliedUndef) or (self.is_linear and self.is_number))

@@ -22,7 +22,7 @@ from symgibbs.repairs.changes import Edit, sign_cost
 from symgibbs.repairs.sites import Site
 from symgibbs.repairs.stock import ILL_FORMED, Stock, built
 
-Slip = Callable[[Site, Stock], Iterable[tuple[float, str, Basic]]]
+type Slip = Callable[[Site, Stock], Iterable[tuple[float, str, Basic]]]
 """The cost, the kind and the new term of each edit at a site."""
 
 CONSTANTS = [Rational(2) ** k for k in range(-3, 4)]

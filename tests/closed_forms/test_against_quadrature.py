@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise, product
 from random import Random
+from types import FunctionType
 
 import pytest
 from mpmath import fp
@@ -145,7 +146,7 @@ def test_symbolic_forms_at_random_parameters(family):
         (Geometric(Rational(1, 3)), Abs(y - 3), lambda k: abs(k - 3)),
         (Binomial(70, Rational(1, 3)), y * exp(-y / 9), lambda k: k * math.exp(-k / 9)),
     ],
-    ids=str,
+    ids=lambda value: "" if isinstance(value, FunctionType) else str(value),
 )
 def test_expectations(law, integrand, numerically):
     value = Expect(integrand, (y, law)).doit()

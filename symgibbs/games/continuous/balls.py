@@ -11,6 +11,7 @@ from sympy import Expr, Float, S, Symbol, oo
 from symgibbs.errors import InvalidInput, PrecisionNotReached, Undefined
 from symgibbs.numerics.arithmetic import Infinity, Number, Uncertain, ball, rational, to_mpf, to_sympy
 from symgibbs.numerics.elementary import CONSTANTS, FUNCTIONS
+lazy from symgibbs.numerics.continuous import enclose
 
 
 def value_of(constant: Expr) -> arb:
@@ -41,7 +42,7 @@ def remembering(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
 def _finite_or_nan(function: Callable[[Number], Number], y: Number) -> arb:
     try:
         value = function(y)
-    except (Undefined, Uncertain):
+    except Undefined, Uncertain:
         return arb.nan()
     return arb.nan() if isinstance(value, Infinity) else ball(value)
 
@@ -68,8 +69,6 @@ def _constant(formula: Expr) -> Number:
         return rational(formula)
     if formula in CONSTANTS:
         return CONSTANTS[formula]()
-    from symgibbs.numerics.continuous import enclose
-
     if isinstance(value := enclose(formula, ctx.prec).value, Infinity | float):
         raise InvalidInput(f"a law of the channel is not a probability measure: {formula} is infinite")
     return value

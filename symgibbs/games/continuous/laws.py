@@ -22,7 +22,7 @@ from symgibbs.language.terms import MeasureExpr, MeasureSum, Scaled
 from symgibbs.numerics.arithmetic import to_sympy
 
 Y = Dummy("y", real=True)
-Tails = tuple[arb, arb]
+type Tails = tuple[arb, arb]
 LARGE_SHAPE = 20
 """Above this, flint's incomplete gamma and beta functions can take seconds and lose every bit."""
 
@@ -81,7 +81,7 @@ class Density:
     named: Basic | None = None
     weight: Expr = S.One
 
-    def times(self, factor: Expr) -> "Density":
+    def times(self, factor: Expr) -> Density:
         named = None if factor.has(Y) else self.named
         return Density(self.formula * factor, self.lower, self.upper, named, self.weight * factor)
 
@@ -119,7 +119,7 @@ class Law:
     def is_table(self) -> bool:
         return not self.densities and self.series == 0 and all(mass.is_Rational for mass in self.atoms.values())
 
-    def add(self, other: "Law", factor: Expr) -> None:
+    def add(self, other: Law, factor: Expr) -> None:
         for point, mass in other.atoms.items():
             self.atoms[point] = self.atoms.get(point, S.Zero) + mass * factor.xreplace({Y: point})
         self.series += other.series * factor

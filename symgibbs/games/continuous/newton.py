@@ -18,7 +18,7 @@ from symgibbs.games.continuous.plans import Plan, Setting, Term, thresholds
 
 MOST_STEPS = 24
 
-Unknown = tuple[str, int]
+type Unknown = tuple[str, int]
 
 
 class Outcome(NamedTuple):

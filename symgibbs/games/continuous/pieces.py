@@ -30,7 +30,7 @@ class Atom:
     is_regular = (True, True)
     unseen = arb(0)
 
-    def __init__(self, lower: Expr, upper: Expr, totals: list[arb], arc: "Arc | None" = None) -> None:
+    def __init__(self, lower: Expr, upper: Expr, totals: list[arb], arc: Arc | None = None) -> None:
         self.lower, self.upper, self.totals = lower, upper, totals
         self.arc = arc
         """An interval as it lies on the real line."""
@@ -181,7 +181,7 @@ class Arc:
         return points, edge if edge is not None else [start, *points][-1]
 
 
-Piece = Atom | Arc
+type Piece = Atom | Arc
 
 
 def between(lower: arb, upper: arb, fraction: arb) -> arb:

@@ -20,7 +20,7 @@ class Stretch(NamedTuple):
     row: int
 
 
-Plan = list[Stretch]
+type Plan = list[Stretch]
 
 
 class Term(NamedTuple):
@@ -43,7 +43,7 @@ class Earnings(NamedTuple):
     def size(self) -> arb:
         return sum((abs(term.value) for term in self.terms), arb(0)).mid()
 
-    def less(self, other: "Earnings") -> list[Term]:
+    def less(self, other: Earnings) -> list[Term]:
         negated = [Term(-value, {key: -d for key, d in derivatives.items()}) for value, derivatives in other.terms]
         return [Term(arb(self.constant - other.constant), {}), *self.terms, *negated]
 

@@ -13,8 +13,8 @@ from symgibbs.games.continuous.plans import Plan, Setting, Stretch, joined
 
 CELLS_PER_SAMPLE, SPARE_CELLS = 40, 10_000
 BISECTIONS = 40
-Factors = list[tuple[Component, arb]]
-Witnesses = dict[Piece, list[arb]]
+type Factors = list[tuple[Component, arb]]
+type Witnesses = dict[Piece, list[arb]]
 
 
 def where_beaten(setting: Setting, plan: Plan, weights: list[arb]) -> Witnesses:

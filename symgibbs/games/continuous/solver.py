@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from operator import mul
-from typing import Any, TypeVar
+from typing import Any
 
 from flint import arb, ctx
 from sympy import Expr, Float, ImmutableMatrix, S
@@ -19,7 +19,6 @@ from symgibbs.games.exact import Number, Table, exact, probabilities
 from symgibbs.games.rules import DecisionRule, Region
 from symgibbs.numerics.arithmetic import rational, to_mpf, to_sympy
 
-T = TypeVar("T")
 FEWEST_DIGITS = 20
 
 
@@ -45,7 +44,7 @@ class LawSolver:
     def joint_law(self, player1: Any, player2: list[Number], digits: int) -> ImmutableMatrix:
         return self._run(digits, lambda work: work.joint_law(work.plan(player1), list(map(arb, player2))))
 
-    def _run(self, digits: int, compute: Callable[["_Work"], T]) -> T:
+    def _run[T](self, digits: int, compute: Callable[[_Work], T]) -> T:
         """Compute with more than twice the bits that are asked for, and if that fails with three times those."""
         attempt = partial(self._attempt, digits, compute)
         bits = max(digits, FEWEST_DIGITS) * 10 // 3 + 32
@@ -54,7 +53,7 @@ class LawSolver:
         except PrecisionNotReached:
             return attempt(3 * bits)
 
-    def _attempt(self, digits: int, compute: Callable[["_Work"], T], bits: int) -> T:
+    def _attempt[T](self, digits: int, compute: Callable[[_Work], T], bits: int) -> T:
         with ctx.workprec(2 * bits + 192):
             tolerance = arb(2) ** -bits
             return compute(_Work(Setting(self.payoff, cut(self.laws, tolerance), tolerance), self.laws, digits))

@@ -83,7 +83,7 @@ class Name(NamedTuple):
         marks = f"^{{{upper}}}" if upper else "'" * self.primes
         return self.base + marks + (f"_{{{self.lower}}}" if self.lower else "")
 
-    def primed(self) -> "Name":
+    def primed(self) -> Name:
         return self._replace(primes=self.primes + 1)
 
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+lazy from pylatexenc.latex2text import LatexNodes2Text
+
 from symgibbs.language.notation.names import groups
 
 _LOWERED = dict(zip("0123456789ijkn", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", strict=True))
@@ -82,8 +84,6 @@ def _script(sign: str, text: str) -> str:
 
 @lru_cache(maxsize=512)
 def _symbol(latex: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
-
     latex = latex.replace(r"\textnormal", "")
     hidden = re.sub(r"\\texttt\{\\char(\d+)\}", lambda m: chr(_PRIVATE_USE + int(m[1])), latex)
     text = LatexNodes2Text().latex_to_text(hidden) or latex.lstrip("\\")

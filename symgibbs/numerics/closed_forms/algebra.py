@@ -32,13 +32,13 @@ class Atom:
     """A sympy function, or the sympy expression that an atom without arguments stands for."""
     args: tuple[Any, ...]
     index: int
-    ratio: "Ratio"
-    variables: frozenset["Atom"] = frozenset()
+    ratio: Ratio
+    variables: frozenset[Atom] = frozenset()
     """The variables of integration that it depends on. A variable depends on itself."""
     depth: int = 0
     """For a variable, how many integrals enclose it."""
-    lower: "Ratio | None" = None
-    upper: "Ratio | None" = None
+    lower: Ratio | None = None
+    upper: Ratio | None = None
     is_open: bool = False
     """Whether it never meets its bounds. An open variable has a density, so null sets of it are ignored."""
     is_integer: bool = False
@@ -59,7 +59,7 @@ class Ring:
         self.unit = self.context.constant(1)
         self.zero, self.one = self.number(0), self.number(1)
 
-    def number(self, value: int | fmpz | fmpq) -> "Ratio":
+    def number(self, value: int | fmpz | fmpq) -> Ratio:
         if value not in self._numbers:
             self._numbers[value] = Ratio(self, self.context.constant(value), self.unit)
         return self._numbers[value]
@@ -89,10 +89,10 @@ class Ratio:
             raise NoClosedForm
         self.ring, self.top, self.bottom = ring, top, bottom
 
-    def _like(self, other: "Ratio | int | fmpq") -> "Ratio":
+    def _like(self, other: Ratio | int | fmpq) -> Ratio:
         return other if isinstance(other, Ratio) else self.ring.number(other)
 
-    def __add__(self, other: "Ratio | int | fmpq") -> "Ratio":
+    def __add__(self, other: Ratio | int | fmpq) -> Ratio:
         other = self._like(other)
         if self is self.ring.zero or other is self.ring.zero:
             return other if self is self.ring.zero else self
@@ -102,7 +102,7 @@ class Ratio:
         own, others = self.bottom / common, other.bottom / common
         return Ratio(self.ring, self.top * others + other.top * own, self.bottom * others, common.is_one())
 
-    def __mul__(self, other: "Ratio | int | fmpq") -> "Ratio":
+    def __mul__(self, other: Ratio | int | fmpq) -> Ratio:
         other = self._like(other)
         if self is self.ring.one or other is self.ring.one:
             return other if self is self.ring.one else self
@@ -116,16 +116,16 @@ class Ratio:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> "Ratio":
+    def __neg__(self) -> Ratio:
         return Ratio(self.ring, -self.top, self.bottom, is_reduced=True)
 
-    def __sub__(self, other: "Ratio | int | fmpq") -> "Ratio":
+    def __sub__(self, other: Ratio | int | fmpq) -> Ratio:
         return self + -other
 
-    def __truediv__(self, other: "Ratio | int | fmpq") -> "Ratio":
+    def __truediv__(self, other: Ratio | int | fmpq) -> Ratio:
         return self * self._like(other) ** -1
 
-    def __pow__(self, power: int) -> "Ratio":
+    def __pow__(self, power: int) -> Ratio:
         if power < 0:
             return Ratio(self.ring, self.bottom, self.top) ** -power
         if power < 2:
@@ -158,11 +158,11 @@ class Ratio:
         return int(self.rational.p) if self.rational is not None and self.rational.q == 1 else None
 
     @cached_property
-    def numerator(self) -> "Ratio":
+    def numerator(self) -> Ratio:
         return self if self.bottom.is_one() else Ratio(self.ring, self.top, self.ring.unit)
 
     @cached_property
-    def denominator(self) -> "Ratio":
+    def denominator(self) -> Ratio:
         return self.ring.one if self.bottom.is_one() else Ratio(self.ring, self.bottom, self.ring.unit)
 
     @cached_property
@@ -180,7 +180,7 @@ class Ratio:
         return self.atoms[0] if len(self.atoms) == 1 and self == self.atoms[0].ratio else None
 
     @cached_property
-    def factors(self) -> tuple[fmpq, list[tuple["Ratio", int]]]:
+    def factors(self) -> tuple[fmpq, list[tuple[Ratio, int]]]:
         """A rational, and irreducible polynomials with their powers."""
         if self.rational is not None:
             return self.rational, []
@@ -189,7 +189,7 @@ class Ratio:
             self.ring.factored[self] = up / down, [*above, *((factor, -power) for factor, power in below)]
         return self.ring.factored[self]
 
-    def _factored(self, polynomial: Any) -> tuple[fmpq, list[tuple["Ratio", int]]]:
+    def _factored(self, polynomial: Any) -> tuple[fmpq, list[tuple[Ratio, int]]]:
         if len(polynomial) == 1:
             degrees = polynomial.degrees()
             powers = [(atom.ratio, int(degrees[atom.index])) for atom in self.atoms if degrees[atom.index]]
@@ -201,21 +201,21 @@ class Ratio:
         content, factors = polynomial.project_to_context(small, there).factor()
         return content, [(Ratio(ring, f.project_to_context(ring.context, back), ring.unit), int(k)) for f, k in factors]
 
-    def collect(self, atoms: Sequence[Atom]) -> dict[tuple[int, ...], "Ratio"]:
+    def collect(self, atoms: Sequence[Atom]) -> dict[tuple[int, ...], Ratio]:
         """The coefficient of each product of powers of `atoms` in the numerator, over the whole denominator."""
         parts: dict[tuple[int, ...], Any] = {(): self.top} if self else {}
         for atom in atoms:
             parts = {(*key, power): part for key, whole in parts.items() for power, part in _by_power(whole, atom)}
         return {key: Ratio(self.ring, part, self.bottom) for key, part in parts.items()}
 
-    def polynomial_in(self, atom: Atom) -> list["Ratio"] | None:
+    def polynomial_in(self, atom: Atom) -> list[Ratio] | None:
         """The coefficients from degree 0 up, or None if the atom is also in the denominator."""
         if atom in self.denominator.atoms:
             return None
         parts = self.collect([atom])
         return [parts.get((k,), self.ring.zero) for k in range(max(parts, default=(0,))[0] + 1)]
 
-    def by_exponent(self) -> dict["Ratio", "Ratio"]:
+    def by_exponent(self) -> dict[Ratio, Ratio]:
         """The ratio as a sum of exp(key)·value, with the exponentials of each term merged."""
         atoms = [atom for atom in self.atoms if atom.head is exp]
         if not atoms:
@@ -234,7 +234,7 @@ class Ratio:
     def depending_on(self, variable: Atom) -> list[Atom]:
         return [atom for atom in self.atoms if variable in atom.variables]
 
-    def coefficients_in(self, variable: Atom) -> list["Ratio"] | None:
+    def coefficients_in(self, variable: Atom) -> list[Ratio] | None:
         """As `polynomial_in`, but None also if the variable is inside a function."""
         return self.polynomial_in(variable) if self.depending_on(variable) in ([], [variable]) else None
 

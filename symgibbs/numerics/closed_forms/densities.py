@@ -28,7 +28,7 @@ from symgibbs.numerics.closed_forms.samples import Sample
 from symgibbs.numerics.closed_forms.signs import NONNEGATIVE, POSITIVE
 
 ATOMIC, DIFFUSE = 0, 1
-Kind = Any
+type Kind = Any
 """ATOMIC or DIFFUSE, for all coordinates, or a tuple of kinds that are not all one of these."""
 
 

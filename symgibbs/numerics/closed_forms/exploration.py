@@ -42,11 +42,11 @@ class Leaf:
 @dataclass
 class Fork:
     condition: Basic
-    yes: "Tree"
-    no: "Tree"
+    yes: Tree
+    no: Tree
 
 
-Tree = Leaf | Fork
+type Tree = Leaf | Fork
 
 
 def explore(node: Basic) -> Tree:

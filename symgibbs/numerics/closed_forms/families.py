@@ -18,7 +18,7 @@ from symgibbs.numerics.closed_forms.formulas import Reader
 from symgibbs.numerics.closed_forms.signs import NEGATIVE, POSITIVE
 
 HIGHEST_MOMENT = 40
-Statistics = dict[Ratio, Ratio]
+type Statistics = dict[Ratio, Ratio]
 """The natural parameter of each statistic."""
 
 

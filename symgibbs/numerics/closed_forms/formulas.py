@@ -18,7 +18,7 @@ from symgibbs.numerics.closed_forms.cases import Otherwise, finite
 from symgibbs.numerics.closed_forms.functions import Calculator, Value
 from symgibbs.numerics.closed_forms.signs import NONNEGATIVE, NONZERO, POSITIVE, ZERO
 
-Scope = Mapping[Basic, Any]
+type Scope = Mapping[Basic, Any]
 """The point that each bound symbol stands for: a ratio, a tuple of points, or a sample."""
 
 _WANTED = {relation: signs for signs, relation in tidy.RELATIONS.items()}

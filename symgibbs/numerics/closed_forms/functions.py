@@ -12,7 +12,7 @@ from symgibbs.numerics.closed_forms.algebra import Atom, NoClosedForm, Ratio
 from symgibbs.numerics.closed_forms.cases import Case, Otherwise, finite, is_plainly_whole
 from symgibbs.numerics.closed_forms.signs import NEGATIVE, NONZERO, POSITIVE
 
-Value = Ratio | float
+type Value = Ratio | float
 
 LARGEST_POWER = 256
 LONGEST_SHIFT = 40

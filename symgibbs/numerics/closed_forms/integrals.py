@@ -17,7 +17,7 @@ from symgibbs.numerics.closed_forms.signs import NONZERO, POSITIVE
 
 MOST_CUTS = 12
 LONGEST_SUM_BY_TERMS = 64
-Integrand = Callable[..., Value]
+type Integrand = Callable[..., Value]
 
 
 @dataclass

@@ -82,7 +82,7 @@ def _named(case: Evaluator, measure: MeasureExpr) -> MeasureExpr | None:
                 with case.without_choices():
                     parameters = [case.normal(case.real(formula, moments)) for formula in formulas]
                     _compare(case, measure, mass, kind, generic(family), parameters)
-            except (NoClosedForm, Undefined, Split):
+            except NoClosedForm, Undefined, Split:
                 continue
             law = family(*map(case.expression, parameters))
             return law if mass == case.one else case.expression(mass) * law

@@ -20,15 +20,15 @@ DRAW = Dummy("draw")
 MOST_VALUES = 12
 MOST_TOTALS_IN_A_PRODUCT = 8
 
-Integral = Callable[[Integrand], Value]
-Interval = tuple[Ratio | None, Ratio | None, bool]
+type Integral = Callable[[Integrand], Value]
+type Interval = tuple[Ratio | None, Ratio | None, bool]
 """Two ends, and whether it holds the integers from one to the other or the reals between them."""
 
 
 class Reveal(Exception):
     """A coordinate is read by itself, so the sample must be drawn again with that coordinate set apart."""
 
-    def __init__(self, sample: "Sample", index: Ratio) -> None:
+    def __init__(self, sample: Sample, index: Ratio) -> None:
         self.sample, self.index = sample, index
 
 

@@ -9,7 +9,7 @@ from sympy.core.evalf import PrecisionExhausted
 
 from symgibbs.numerics.closed_forms.algebra import Atom, NoClosedForm, OutOfAtoms, Ratio, Ring, innermost
 
-Signs = frozenset[int]
+type Signs = frozenset[int]
 POSITIVE, ZERO, NEGATIVE = frozenset({1}), frozenset({0}), frozenset({-1})
 NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | ZERO, NEGATIVE | ZERO, POSITIVE | NEGATIVE
 ANY = NONZERO | ZERO
@@ -70,7 +70,7 @@ class Facts(Ring):
                 try:
                     if not self.factor_signs(factor, 2) & signs:
                         return True
-                except (NoClosedForm, OutOfAtoms):
+                except NoClosedForm, OutOfAtoms:
                     pass
                 finally:
                     self.facts[factor], self._found = signs, {}

@@ -5,21 +5,9 @@ ends are classified by asymptotic expansion (`germs`, `spans`), and the rest is 
 `summation`, `waves`). The outer level of a nested integral is estimated instead (`sampling`).
 """
 
-from importlib import import_module
-from typing import Any
+lazy from symgibbs.numerics.continuous.enclosure import enclose, enclose_all
+lazy from symgibbs.numerics.continuous.hypotheses import holds, measure_gap
+lazy from symgibbs.numerics.continuous.instances import random_instances
+lazy from symgibbs.numerics.continuous.regularity import known_to_fail
 
-_HOME = {
-    "enclose": "enclosure",
-    "enclose_all": "enclosure",
-    "holds": "hypotheses",
-    "measure_gap": "hypotheses",
-    "known_to_fail": "regularity",
-    "random_instances": "instances",
-}
-
-
-def __getattr__(name: str) -> Any:
-    """The engine loads on first use: a verdict about arbitrary measures needs none of it."""
-    if name not in _HOME:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+__all__ = ["enclose", "enclose_all", "holds", "known_to_fail", "measure_gap", "random_instances"]

@@ -9,7 +9,7 @@ from flint import arb
 from symgibbs.errors import PrecisionNotReached, Undefined
 
 MAX_PANELS = 60_000
-Outcome = Any
+type Outcome = Any
 """A ball, when the panel is done; an infinite or undefined formula, when that is its value; or smaller panels."""
 
 
@@ -26,7 +26,7 @@ class Panel:
         """A value within `tolerance`, or else good to `bits` of the panel's own size."""
         raise NotImplementedError
 
-    def __lt__(self, other: "Panel") -> bool:
+    def __lt__(self, other: Panel) -> bool:
         return self.bound > other.bound or (self.depth > other.depth and not other.bound > self.bound)
 
 

@@ -21,8 +21,8 @@ from symgibbs.numerics.continuous.formulas import (
 )
 
 SWITCHES = ("cases", "if_zero")
-Visit = Callable[[Formula], Formula]
-Rule = Callable[[Atom, Visit], Formula | None]
+type Visit = Callable[[Formula], Formula]
+type Rule = Callable[[Atom, Visit], Formula | None]
 
 
 def rewrite(f: Formula, variable: Variable, rule: Rule) -> Formula:

@@ -54,7 +54,7 @@ class Quadrature:
             try:
                 with ctx.workprec(max(self.bits + GUARD_BITS, 64) * factor):
                     result = self._total(f, x, lower, upper)
-            except (Imprecise, Uncertain):
+            except Imprecise, Uncertain:
                 if factor == PRECISION_FACTORS[-1] or f.is_sampled:
                     raise
                 continue

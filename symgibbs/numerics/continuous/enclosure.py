@@ -15,6 +15,7 @@ from symgibbs.numerics.continuous.functions import as_number
 from symgibbs.numerics.continuous.points import Bindings
 from symgibbs.numerics.continuous.progress import Progress
 from symgibbs.numerics.continuous.reader import Reader
+lazy from symgibbs.numerics.closed_forms import conditional_closed_form
 
 
 class Enclosure(NamedTuple):
@@ -47,8 +48,6 @@ class _WithClosedForms(Reader):
             self._is_inside, self.quadrature.estimates = False, estimates
 
     def _closed_form(self, node: Any) -> Formula | None:
-        from symgibbs.numerics.closed_forms import conditional_closed_form
-
         value, conditions = conditional_closed_form(node) or (None, ())
         try:
             return None if value is None or conditions else self.number(value, {})

@@ -86,17 +86,17 @@ class Evaluation:
 
 
 class Vector(list[arb]):
-    def __add__(self, other: Any) -> "Vector":  # type: ignore[override]
+    def __add__(self, other: Any) -> Vector:  # type: ignore[override]
         return Vector(map(add, self, other))
 
-    def __mul__(self, other: Any) -> "Vector":  # type: ignore[override]
+    def __mul__(self, other: Any) -> Vector:  # type: ignore[override]
         return Vector(map(mul, self, other) if type(other) is Vector else map(arb(other).__mul__, self))
 
 
 class AtNodes(Evaluation):
     """Values at centre + radius·node."""
 
-    def __init__(self, nodes: list[arb], centre: "Centre", radius: Any = 1) -> None:
+    def __init__(self, nodes: list[arb], centre: Centre, radius: Any = 1) -> None:
         super().__init__(nodes)
         self.line = arb_poly([centre.x, radius])
 
@@ -151,7 +151,7 @@ class Around(Evaluation):
     can be huge and nearly cancel, which plain ball arithmetic would not see.
     """
 
-    def __init__(self, at_centre: "Centre", offset: Any, ends: tuple[arb, ...] = ()) -> None:
+    def __init__(self, at_centre: Centre, offset: Any, ends: tuple[arb, ...] = ()) -> None:
         self.at_centre, self.offset, self.ends, self.is_complex = at_centre, offset, ends, type(offset) is acb
         self.x, self.known = offset + at_centre.x, {}
 

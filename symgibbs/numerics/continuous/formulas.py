@@ -20,11 +20,11 @@ from symgibbs.numerics.arithmetic import Uncertain, Unspecified
 UNKNOWN, NONNEGATIVE, POSITIVE = range(3)
 MAX_EXPANDED_POWER, MAX_EXPANDED_TERMS = 12, 600
 
-Monomial = tuple[tuple["Atom", int], ...]
-Build = Callable[..., "Formula"]
+type Monomial = tuple[tuple[Atom, int], ...]
+type Build = Callable[..., Formula]
 
 _serials = count()
-_atoms: "WeakValueDictionary[Any, Atom]" = WeakValueDictionary()
+_atoms: WeakValueDictionary[Any, Atom] = WeakValueDictionary()
 
 
 class Atom:
@@ -40,7 +40,7 @@ class Atom:
     """Whether it can be evaluated only at points, not on intervals."""
     precision = 0
 
-    def __init__(self, kind: str, build: Any = None, args: tuple["Formula", ...] = (), **traits: Any) -> None:
+    def __init__(self, kind: str, build: Any = None, args: tuple[Formula, ...] = (), **traits: Any) -> None:
         self.kind, self.build, self.args = kind, build, args
         self.rank = inf if kind == "exp" else next(_serials)
         self.free: frozenset[Variable] = frozenset()
@@ -52,7 +52,7 @@ class Atom:
         vars(self).update(traits)
 
     @property
-    def formula(self) -> "Formula":
+    def formula(self) -> Formula:
         return Formula({((self, 1),): _UNIT})
 
     def value(self) -> arb:
@@ -76,7 +76,7 @@ class Variable(Atom):
         return POSITIVE if least > 0 or self.is_diffuse else NONNEGATIVE
 
 
-def atom(kind: str, build: Any, *args: "Formula", **traits: Any) -> "Formula":
+def atom(kind: str, build: Any, *args: Formula, **traits: Any) -> Formula:
     found = _atoms.get(key := (build, *args))
     if found is None:
         found = _atoms[key] = Atom(kind, build, args, **traits)
@@ -123,7 +123,7 @@ class Formula:
     def atoms(self) -> list[Atom]:
         return [factor for monomial in self.terms for factor, _ in monomial]
 
-    def summands(self) -> Iterator["Formula"]:
+    def summands(self) -> Iterator[Formula]:
         return (Formula({monomial: c}) for monomial, c in self.terms.items())
 
     @property
@@ -149,26 +149,26 @@ class Formula:
         exact = self.rational
         return arithmetic.sign(self.value() if exact is None else exact)
 
-    def scaled(self, factor: Any) -> "Formula":
+    def scaled(self, factor: Any) -> Formula:
         if self.is_special or not factor:
             return self * number(factor)
         return self if factor == 1 else Formula({monomial: c * factor for monomial, c in self.terms.items()})
 
-    def __add__(self, other: "Formula") -> "Formula":
+    def __add__(self, other: Formula) -> Formula:
         return total((self, other))
 
-    def __neg__(self) -> "Formula":
+    def __neg__(self) -> Formula:
         return self.scaled(-1)
 
-    def __sub__(self, other: "Formula") -> "Formula":
+    def __sub__(self, other: Formula) -> Formula:
         return total((self, other.scaled(-1)))
 
-    def __truediv__(self, other: "Formula") -> "Formula":
+    def __truediv__(self, other: Formula) -> Formula:
         if isinstance(self, Special) and isinstance(other, Special) and not (self.error or other.error):
             return failure(Undefined("oo / oo is undefined"))
         return self * other**-1
 
-    def __mul__(self, other: "Formula") -> "Formula":
+    def __mul__(self, other: Formula) -> Formula:
         if other.is_special:
             return other * self
         if not self.terms or not other.terms:
@@ -180,7 +180,7 @@ class Formula:
             return distribute(self, other)
         return distribute(as_term(self), as_term(other))
 
-    def __pow__(self, n: int) -> "Formula":
+    def __pow__(self, n: int) -> Formula:
         if n in (0, 1):
             return self if n else ONE
         if not self.terms:

@@ -75,7 +75,7 @@ class Segment(Panel):
     def length(self) -> arb:
         return 2 * self.radius
 
-    def like(self, lower: arb, upper: arb) -> "Segment":
+    def like(self, lower: arb, upper: arb) -> Segment:
         return type(self)(self.f, self.x, lower, upper, self.depth + 1)
 
     def refine(self, tolerance: arb, bits: int) -> Outcome:

@@ -1,6 +1,6 @@
 """Conjugate slopes and the normaliser of `FGibbs`, for a generator whose slope can be inverted in closed form."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, fmpq
 from sympy import Dummy, Lambda
@@ -14,15 +14,13 @@ from symgibbs.numerics.continuous.functions import exp
 from symgibbs.numerics.continuous.points import Bindings, bind
 from symgibbs.numerics.continuous.roots import solve
 from symgibbs.numerics.roots import enclose_root
-
-if TYPE_CHECKING:
-    from symgibbs.numerics.continuous.reader import Reader
+lazy from symgibbs.numerics.continuous.reader import Reader
 
 MAX_STEPS = 80
 _T = Dummy("t", positive=True)
 
 
-def conjugate_slope(reader: "Reader", f: Lambda, s: Formula, bindings: Bindings) -> Formula:
+def conjugate_slope(reader: Reader, f: Lambda, s: Formula, bindings: Bindings) -> Formula:
     """The t with f′(t) = s; or 0 if s is below every slope, and ∞ if it is above."""
     t = Variable(is_diffuse=True, bounds=(fmpq(0), None))
     slope = derivative(reader.number(apply(f, _T), {**bindings, _T: t.formula}), t)
@@ -40,7 +38,7 @@ def conjugate_slope(reader: "Reader", f: Lambda, s: Formula, bindings: Bindings)
     return best
 
 
-def normaliser(reader: "Reader", node: Any, bindings: Bindings) -> Formula:
+def normaliser(reader: Reader, node: Any, bindings: Bindings) -> Formula:
     f, h, (variable, measure), lam = node.args
     if not isinstance(f, Lambda):
         raise Unsupported(f"{f} has no value; give it one in the instance, such as Lambda(t, t*log(t))")

@@ -38,10 +38,10 @@ class Germ:
             raise Inconclusive
         self.terms = terms
 
-    def __add__(self, other: Any) -> "Germ":
+    def __add__(self, other: Any) -> Germ:
         return Germ(added(self.terms, other.terms if isinstance(other, Germ) else {CONSTANT: other}))
 
-    def __mul__(self, other: Any) -> "Germ":
+    def __mul__(self, other: Any) -> Germ:
         if not isinstance(other, Germ):
             return Germ({} if is_zero(other) else {m: c * other for m, c in self.terms.items()})
         terms: dict[Growth, Any] = {}
@@ -56,7 +56,7 @@ class Germ:
         strict_sign(self.terms[m])
         return self.terms[m], m
 
-    def factored(self) -> tuple[Any, Growth, "Germ"]:
+    def factored(self) -> tuple[Any, Growth, Germ]:
         """c, m and a small ε for which the germ is c·m·(1 + ε)."""
         c, m = self.leading()
         inverse, reciprocal = m.inverse(), fmpq(1) / c

@@ -33,12 +33,12 @@ class Growth:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Growth) and self.exponent == other.exponent  # balls are equal only if identical
 
-    def __mul__(self, other: "Growth") -> "Growth":
+    def __mul__(self, other: Growth) -> Growth:
         if not other.exponent or not self.exponent:
             return self if self.exponent else other
         return Growth(added(self.exponent, other.exponent))
 
-    def inverse(self) -> "Growth":
+    def inverse(self) -> Growth:
         return Growth({b: -q for b, q in self.exponent.items()})
 
     @property

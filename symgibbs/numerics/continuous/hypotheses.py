@@ -36,7 +36,7 @@ def holds(condition: Basic, bits: int = 100, **options: bool) -> bool | None:
         with reading(bits, **options) as reader:
             answer = reader.when(condition, {}, lambda: ONE, lambda: ZERO)
             return answer.sign() > 0
-    except (PrecisionNotReached, Unsupported):
+    except PrecisionNotReached, Unsupported:
         return None
     except Undefined:
         return False

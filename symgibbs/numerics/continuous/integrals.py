@@ -26,7 +26,7 @@ from symgibbs.numerics.continuous.formulas import (
 )
 from symgibbs.numerics.continuous.functions import exp, is_whole
 
-Split = tuple[Formula, Formula]
+type Split = tuple[Formula, Formula]
 """The integral of some terms, and the terms that are left."""
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import product as combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, fmpq
 from sympy import Basic, Dummy
@@ -53,11 +53,9 @@ from symgibbs.numerics.continuous.points import (
     shaped,
     variables,
 )
+lazy from symgibbs.numerics.continuous.reader import Reader
 
-if TYPE_CHECKING:
-    from symgibbs.numerics.continuous.reader import Reader
-
-Bound = tuple[Any, Bindings]
+type Bound = tuple[Any, Bindings]
 """A measure, with the points that its symbols stand for."""
 _DIVERGENT = Divergent("a partition function is infinite, so the measure that it normalises does not exist")
 _TRIAL_STEPS = [fmpq(3, 2) ** k for k in (-12, -6, -3, -2, -1, 0, 1, 2, 3, 4, 6, 12)]
@@ -75,7 +73,7 @@ def _family(law: Any) -> NamedLaw:
 
 
 class Measures:
-    def __init__(self, reader: "Reader") -> None:
+    def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self._outermost: dict[Any, Variable] = {}
         self.open_variables = 0

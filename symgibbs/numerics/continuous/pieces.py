@@ -12,7 +12,7 @@ from symgibbs.numerics.continuous.formulas import ONE, ZERO, Atom, Formula, Vari
 from symgibbs.numerics.continuous.landmarks import critical_formulas
 from symgibbs.numerics.continuous.roots import real_roots
 
-Piece = tuple[Formula, Formula, Formula]
+type Piece = tuple[Formula, Formula, Formula]
 """An integrand and the ends of an open interval."""
 
 

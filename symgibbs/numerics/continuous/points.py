@@ -12,9 +12,9 @@ from symgibbs.numerics.continuous.exact import Spike
 from symgibbs.numerics.continuous.formulas import ONE, ZERO, Formula, Variable, if_zero, is_almost_never_zero, product
 from symgibbs.numerics.continuous.functions import is_whole
 
-Bindings = Mapping[Basic, Any]
+type Bindings = Mapping[Basic, Any]
 """The point that each bound symbol stands for."""
-Function = Callable[[Any], Formula]
+type Function = Callable[[Any], Formula]
 
 
 def flat(point: Any) -> list[Any]:

@@ -23,7 +23,7 @@ class Progress:
         print(f"\r{line:<{self.shown}}", end="" if line else "\r", file=sys.stderr, flush=True)
         self.shown = len(line)
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:

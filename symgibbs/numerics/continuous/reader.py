@@ -45,7 +45,7 @@ from symgibbs.numerics.continuous.points import Bindings, bind, flat
 from symgibbs.numerics.continuous.sampling import ROUGH_BITS
 from symgibbs.numerics.continuous.vocabulary import FUNCTIONS, SAMPLED
 
-Lazy = Callable[[], Formula]
+type Lazy = Callable[[], Formula]
 MAX_WRITTEN_TERMS = 200
 MAX_CHECKED_DEPTH = 3
 

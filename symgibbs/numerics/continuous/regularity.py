@@ -21,6 +21,8 @@ from symgibbs.language.references import Counting, Lebesgue
 from symgibbs.language.regularity import Dominated, Exists, Integrable, SigmaFinite
 from symgibbs.language.spaces import REALS, SpaceExpr
 from symgibbs.language.terms import Scaled
+lazy from symgibbs.numerics.continuous.enclosure import reading
+lazy from symgibbs.numerics.continuous.formulas import INFINITY, number
 
 BITS = 12
 MAX_TRIALS = 24
@@ -93,13 +95,11 @@ def _case(term: Any, rule: dict[Any, Any], relations: list[Relational]) -> Any:
     try:
         touched = (substitute(relation, rule) for relation in relations if not relation.free_symbols.isdisjoint(rule))
         return substitute(term, rule) if all(value != False for value in touched) else None  # noqa: E712
-    except (SymgibbsError, TypeError):  # sympy refuses to compare a value that is not real
+    except SymgibbsError, TypeError:  # sympy refuses to compare a value that is not real
         return None
 
 
 def _fails(test: Any, term: Any) -> bool:
-    from symgibbs.numerics.continuous.enclosure import reading
-
     try:
         with reading(BITS, estimates=False) as reader:
             reader.quadrature.is_rough = True
@@ -121,8 +121,6 @@ def _is_undefined(reader: Any, term: Any) -> bool:
 
 def _is_not_sigma_finite(reader: Any, measure: Any) -> bool:
     """Whether it has an infinite atom, or an infinite density at a point with nothing special about it."""
-    from symgibbs.numerics.continuous.formulas import INFINITY, number
-
     trials = [(fmpq(k), False) for k in (0, 1)] + [(fmpq(k, 101), True) for k in (37, -37, 373)]
     return any(
         reader.measures.density(measure, {}, _filled(measure.space, number(at)), _filled(measure.space, diffuse))

@@ -28,9 +28,9 @@ ROUGH_BITS = 16
 MARGIN = 256
 FURTHEST = {(False, False): 2**40, (False, True): 2**4096, (True, False): 2**7, (True, True): 2**14}
 """How far to follow a tail, by whether its variable is a logarithm, and whether it falls."""
-Edges = tuple[Formula | None, Formula | None]
+type Edges = tuple[Formula | None, Formula | None]
 INSIDE: Edges = (None, None)
-Sample = Callable[[Formula, int], Formula]
+type Sample = Callable[[Formula, int], Formula]
 """The integrand at a point, to so many bits."""
 
 

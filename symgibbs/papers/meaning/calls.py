@@ -22,7 +22,7 @@ class Call:
     """Whether a plain measure was passed for a kernel, and so ignores its conditions."""
 
     @classmethod
-    def of(cls, name: Tree, arguments: Tree, context: Context, *, wants_law: bool = False) -> "Call":
+    def of(cls, name: Tree, arguments: Tree, context: Context, *, wants_law: bool = False) -> Call:
         stem, values = names.split_conditions(name)
         conditions = tuple(value and Closure(value, context) for value in values)
         return cls(stem, context, conditions, Closure(arguments, context), wants_law)
@@ -58,7 +58,7 @@ class Call:
     def _closures(self, tree: Tree) -> list[Closure]:
         return [Closure(item, self.arguments.context) for item in names.listed(tree)]
 
-    def through(self, parameter: Closure) -> "Call":
+    def through(self, parameter: Closure) -> Call:
         """The same call, of the name that a parameter stands for."""
         context = parameter.context.but(
             points=self.context.points,

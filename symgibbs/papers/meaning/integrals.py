@@ -18,7 +18,7 @@ from symgibbs.papers.meaning.scope import Declaration, Scope
 from symgibbs.papers.tex.syntax import NOTHING, Tree, gathered
 from symgibbs.papers.tex.tokens import Unreadable, shortened
 
-Factors = Callable[[list[Tree], Context], list[Value]]
+type Factors = Callable[[list[Tree], Context], list[Value]]
 DIFFERENTIALS = ("d", "\\mathrm{d}", "\\mathsf{d}", "\\mathit{d}")
 _NO_DIFFERENTIAL = "an integral has no differential, such as dP(y)"
 

@@ -13,7 +13,7 @@ from symgibbs.papers.meaning.scope import Declaration
 from symgibbs.papers.tex.syntax import Tree
 from symgibbs.papers.tex.tokens import Unreadable
 
-Request = tuple[Sequence[Tree], Sequence[Tree]]
+type Request = tuple[Sequence[Tree], Sequence[Tree]]
 
 
 def member(call: Call, family: list[Declaration], indices: list[Basic]) -> Law | None:

@@ -7,7 +7,7 @@ when a later part of a formula changes how an earlier part must be read, the rea
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 from sympy import Basic, Expr, Symbol
 
@@ -21,8 +21,7 @@ from symgibbs.papers.tex.tokens import Unreadable, shortened
 MAX_PASSES = 100
 MAX_TERMS = 5_000
 MAX_NESTING = 60
-Result = TypeVar("Result")
-Inputs: TypeAlias = tuple[tuple[Tree, Basic], ...]
+type Inputs = tuple[tuple[Tree, Basic], ...]
 
 
 class _Again(Exception):
@@ -41,14 +40,14 @@ class Law:
     """For a kernel such as `P_{Y|X}`, each condition that has no value yet, and the point that stands for it."""
 
 
-Value: TypeAlias = Expr | Law
+type Value = Expr | Law
 
 
 class Closure(NamedTuple):
     """An argument, read where it was written."""
 
     tree: Tree
-    context: "Context"
+    context: Context
 
 
 class Shadowed:
@@ -119,7 +118,7 @@ class Pass:
 
 
 class Reading:
-    def __init__(self, scope: Scope, evaluate: Callable[[Tree, "Context"], Value]) -> None:
+    def __init__(self, scope: Scope, evaluate: Callable[[Tree, Context], Value]) -> None:
         self.scope, self.evaluate = scope, evaluate
         self.spaces = Spaces()
         self.facts: set[tuple[Any, ...]] = set()
@@ -129,7 +128,7 @@ class Reading:
         self.now = Pass()
         self._names: dict[str, str] = {}
 
-    def run(self, read: Callable[["Context"], Result]) -> Result:
+    def run[Result](self, read: Callable[[Context], Result]) -> Result:
         for _ in range(MAX_PASSES):
             self.now = Pass()
             try:
@@ -182,7 +181,7 @@ class Context:
     time: int | None = None
     """Inside a definition, when it was made."""
 
-    def but(self, **changes: Any) -> "Context":
+    def but(self, **changes: Any) -> Context:
         return replace(self, **changes)
 
     def value(self, tree: Tree) -> Value:
@@ -226,7 +225,7 @@ class Context:
             self.reading.now.spelling.setdefault(term, str(tree))
 
     @contextmanager
-    def binding(self, variables: Sequence[Tree], spaces: Sequence[SpaceExpr]) -> Iterator["Context"]:
+    def binding(self, variables: Sequence[Tree], spaces: Sequence[SpaceExpr]) -> Iterator[Context]:
         """A context inside a binder, whose `points` are the bound ones. With no variables, they are anonymous."""
         bound, points = self.reading.now.bound, []
         for position, space in enumerate(spaces):

@@ -80,7 +80,7 @@ class Assumption:
     place: str = field(default="", compare=False)
 
 
-Entry = Declaration | Definition
+type Entry = Declaration | Definition
 
 
 class Footprint(NamedTuple):
@@ -129,7 +129,7 @@ class Scope:
         kinds = {entry.is_measure for entry in self.about(name) if isinstance(entry, Declaration)}
         return True in kinds or (not kinds and names.letter(name) in names.MEASURE_LETTERS)
 
-    def adding(self, item: Entry | Assumption) -> "Scope":
+    def adding(self, item: Entry | Assumption) -> Scope:
         if isinstance(item, Assumption):
             return self if item in self.assumptions else replace(self, assumptions=(*self.assumptions, item))
         older = self.about(item.name)
@@ -139,5 +139,5 @@ class Scope:
         footprints = {key: found for key, found in self.footprints.items() if found.outlasts(item)}
         return replace(self, entries={**self.entries, names.head(item.name): kept}, footprints=footprints)
 
-    def with_scalars(self, scalars: set[Tree]) -> "Scope":
+    def with_scalars(self, scalars: set[Tree]) -> Scope:
         return self if scalars <= self.scalars else replace(self, scalars=self.scalars | scalars)

@@ -18,7 +18,7 @@ _FROM_PACKAGES = r"""
 \DeclarePairedDelimiter\abs{|}{|} \DeclarePairedDelimiter\norm{\|}{\|}
 """
 
-Parameter = Callable[[Stream], list[Token]]
+type Parameter = Callable[[Stream], list[Token]]
 
 
 class Runaway(Unreadable):

@@ -65,7 +65,7 @@ class Source:
                 self._read(token)
 
     @classmethod
-    def of(cls, path: Path) -> "Source":
+    def of(cls, path: Path) -> Source:
         return cls(_text_of(path), path)
 
     def _tokens(self) -> Iterator[Token]:

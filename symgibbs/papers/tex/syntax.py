@@ -49,24 +49,24 @@ class Tree(NamedTuple):
 
     kind: str
     text: str = ""
-    parts: tuple["Tree", ...] = ()
+    parts: tuple[Tree, ...] = ()
 
     def __str__(self) -> str:
         return _latex(self)
 
     @property
-    def operands(self) -> list["Tree"]:
+    def operands(self) -> list[Tree]:
         return [part for part in self.parts if part.kind != "mark"]
 
     @property
     def marks(self) -> list[str]:
         return [part.text for part in self.parts if part.kind == "mark"]
 
-    def spread(self, kind: str) -> list["Tree"]:
+    def spread(self, kind: str) -> list[Tree]:
         """The parts, if the tree is of this kind; or else the tree alone."""
         return list(self.parts) if self.kind == kind else [] if self == NOTHING else [self]
 
-    def walk(self) -> Iterator["Tree"]:
+    def walk(self) -> Iterator[Tree]:
         yield self
         for part in self.parts:
             yield from part.walk()

@@ -39,7 +39,7 @@ class Token(NamedTuple):
     file: str = ""
     line: int = 0
 
-    def saying(self, text: str) -> "Token":
+    def saying(self, text: str) -> Token:
         return Token(text, self.file, self.line)
 
 

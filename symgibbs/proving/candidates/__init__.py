@@ -53,7 +53,7 @@ from symgibbs.proving.survey import parts as parts
 from symgibbs.proving.survey import ratios_at as ratios_at
 from symgibbs.proving.survey import unfolded as unfolded
 
-Family = Callable[[], list[Basic]]
+type Family = Callable[[], list[Basic]]
 
 
 def _usable(relations: list[Basic]) -> tuple[list[Relational], list[Relational]]:

@@ -24,7 +24,7 @@ from symgibbs.proving.shannon.writing import certificate, quantity
 
 SECONDS = 30.0
 MAX_MIXED = 4
-Certified = tuple[Summand, ...] | str | None
+type Certified = tuple[Summand, ...] | str | None
 
 
 def certify(statement: Any, seconds: float = SECONDS) -> Certified:

@@ -46,8 +46,8 @@ def all_terms(program: Program, family: Collection[int]) -> list[Term]:
     sets = np.array(sorted(family))
     member = np.zeros(1 << len(program.blocks), bool)
     member[sets] = True
-    smaller, larger = sets[:, None], sets[None, :]
-    rows, columns = np.nonzero((smaller < larger) & member[smaller | larger] & member[smaller & larger])
+    down, across = sets[:, None], sets[None, :]
+    rows, columns = np.nonzero((down < across) & member[down | across] & member[down & across])
     smaller, larger = sets[rows], sets[columns]
     condition = smaller & larger
     return _useful(program, np.where(condition == smaller, larger, smaller), larger, condition)

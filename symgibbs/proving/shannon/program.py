@@ -16,7 +16,7 @@ from symgibbs.core.shannon import ANYTHING, Independence, determined
 from symgibbs.language.random_variables import MAX_DECLARED
 
 BLOCK = 1 << MAX_DECLARED
-Vector = dict[int, Any]
+type Vector = dict[int, Any]
 
 
 class Term(NamedTuple):
@@ -86,13 +86,13 @@ class Program:
         """The independences, with H(A | C) = 0 as I(A; A | C) = 0."""
         return tuple((a, a if b == ANYTHING else b, c) for a, b, c in self.independences)
 
-    def projected(self) -> "Program":
+    def projected(self) -> Program:
         """Without the variables that only independences mention. Most proofs need none of them, but some do."""
         kept = union(self.linear_sets)
         visible = ((a & kept, b if b == ANYTHING else b & kept, c) for a, b, c in self.independences if not c & ~kept)
         return replace(self, independences=tuple(dict.fromkeys((a, b, c) for a, b, c in visible if a & ~c and b & ~c)))
 
-    def merged(self) -> "Program":
+    def merged(self) -> Program:
         """With one bit for each class of variables that always occur together. This loses no proof."""
         blocks = [union(self.own_sets)]
         for mask in self.own_sets:

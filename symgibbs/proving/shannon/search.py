@@ -11,7 +11,7 @@ from symgibbs.proving.shannon.candidates import all_terms, elemental_terms, latt
 from symgibbs.proving.shannon.program import BLOCK, Known, Program, Term
 from symgibbs.simplex import find_solution
 
-Proof = list[tuple[Any, Term | Known]]
+type Proof = list[tuple[Any, Term | Known]]
 """Weights, with what they multiply."""
 
 MAX_VARIABLES = 16

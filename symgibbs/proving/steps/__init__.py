@@ -30,7 +30,7 @@ def _proof(statement: Statement, certificate: tuple[Summand, ...]) -> Proof:
         if isinstance(statement, Identity) and not certificate:
             return prove_identity(statement)
         return prove_by_certificate(statement, certificate)
-    except (Unchecked, SymgibbsError, BasePolynomialError, NotImplementedError, RecursionError):
+    except Unchecked, SymgibbsError, BasePolynomialError, NotImplementedError, RecursionError:
         if not check(statement, certificate, deadline=inf).holds:
             raise InvalidInput(f"{statement.name or statement} is not proved, so it has no steps") from None
         return in_one_line(statement, certificate)

@@ -24,7 +24,7 @@ from symgibbs.proving.steps.linear import RELATIVE_ENTROPY, depends_on
 from symgibbs.proving.steps.proof import Words
 from symgibbs.proving.steps.setting import Setting
 
-Rule = Callable[[Expr, Setting], Rewritten | None]
+type Rule = Callable[[Expr, Setting], Rewritten | None]
 CHAIN_RULE: Words = ("the chain rule for Radon–Nikodym derivatives",)
 
 

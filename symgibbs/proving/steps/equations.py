@@ -35,7 +35,7 @@ class Equation:
         self.complete = self.rewriter.cancel(lhs - rhs)
         self.sides = lhs, rhs
 
-    def written_out(self, conclude: bool = False) -> "Equation":
+    def written_out(self, conclude: bool = False) -> Equation:
         """With `conclude`, `ends` holds one line, which says that the sides are equal."""
         lhs, rhs = self.sides
         terms = [term for side in self.sides for term in sorted(dict.fromkeys(terms_of(side)), key=self._place)]

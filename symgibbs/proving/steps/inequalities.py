@@ -15,7 +15,7 @@ from symgibbs.proving.steps.proof import Proof, Step, Words, joined, renumbered,
 from symgibbs.proving.steps.rewriting import Rewriter
 from symgibbs.proving.steps.setting import Setting, Unchecked
 
-Certificate = tuple[Summand, ...]
+type Certificate = tuple[Summand, ...]
 PLAIN: Words = ("the signs of the terms",)
 
 

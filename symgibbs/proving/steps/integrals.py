@@ -20,7 +20,7 @@ from symgibbs.proving.steps.linear import LINEARITY, RELATIVE_ENTROPY, depends_o
 from symgibbs.proving.steps.proof import Words
 from symgibbs.proving.steps.setting import Setting
 
-Rewritten = tuple[Expr, list[Words]]
+type Rewritten = tuple[Expr, list[Words]]
 FUBINI: Words = ("Fubini's theorem",)
 BAYES: Words = ("Bayes' rule",)
 INDEPENDENCE: Words = ("the independence of the draws",)
@@ -55,7 +55,7 @@ class Iterated(NamedTuple):
     binders: tuple[Over, ...]
 
     @staticmethod
-    def of(node: Expr) -> "Iterated":
+    def of(node: Expr) -> Iterated:
         found = Iterated(node, ())
         while True:
             factors = Mul.make_args(found.integrand)
@@ -78,12 +78,12 @@ class Iterated(NamedTuple):
             taken.add(names[symbol])
         return substitute(variable, names)
 
-    def replaced(self, old: list[Over], new: list[Over]) -> "Iterated":
+    def replaced(self, old: list[Over], new: list[Over]) -> Iterated:
         place = self.binders.index(old[0])
         kept = [[b for b in part if b not in old] for part in (self.binders[:place], self.binders[place:])]
         return self._replace(binders=(*kept[0], *new, *kept[1]))
 
-    def evaluated(self, variable: Basic, point: Basic) -> "Iterated":
+    def evaluated(self, variable: Basic, point: Basic) -> Iterated:
         binders = (Over(own, at(measure, variable, point)) for own, measure in self.binders)
         return Iterated(at(self.integrand, variable, point), tuple(binders))
 
@@ -105,7 +105,7 @@ class Iterated(NamedTuple):
                 yield Expect(self.integrand, *order)
 
 
-BinderRule = Callable[[Iterated, Over, Setting], Rewritten | None]
+type BinderRule = Callable[[Iterated, Over, Setting], Rewritten | None]
 
 
 def for_some_binder(rule: BinderRule) -> Callable[[Expr, Setting], Rewritten | None]:

@@ -8,13 +8,13 @@ from sympy import Basic
 
 from symgibbs.core.certificate import Summand
 from symgibbs.core.check import Outcome
+from symgibbs.language import services
 from symgibbs.language.notation import to_unicode, where_lines
 from symgibbs.language.notation.abbreviations import AbbreviatingWriter
 from symgibbs.language.notation.formulas import FormulaWriter
-from symgibbs.language.services import service
 from symgibbs.language.statements import Statement
 
-Words = tuple[str | Basic | int, ...]
+type Words = tuple[str | Basic | int, ...]
 """Prose, with terms to be typeset and the numbers of lines to be cited."""
 
 _PLURALS = {"the definition of ": "the definitions of ", "the density of ": "the densities of "}
@@ -107,4 +107,4 @@ class Proof(Sequence[Step]):
     __repr__ = __str__
 
     def _repr_markdown_(self) -> str:
-        return service("proof_markdown")(self)
+        return services.proof_markdown(self)

@@ -68,7 +68,7 @@ class Setting:
             return True
         return self.where_defined(measure).equal(Expect(1, (fresh_point(measure.space, measure), measure)), S.One)
 
-    def where_defined(self, measure: MeasureExpr) -> "Setting":
+    def where_defined(self, measure: MeasureExpr) -> Setting:
         """A posterior exists only at almost every observation."""
         posteriors = (part for part in preorder_traversal(measure) if isinstance(part, Posterior))
         seen = next((Over(p.point, p.evidence) for p in posteriors if p.point in measure.free), None)
@@ -78,7 +78,7 @@ class Setting:
         setting.almost_everywhere = seen
         return setting
 
-    def where_finite(self, statement: Identity | Inequality) -> tuple["Setting", Words]:
+    def where_finite(self, statement: Identity | Inequality) -> tuple[Setting, Words]:
         """The core accepts a claim that holds because a divergence is +∞. The lines leave that case out."""
         needed = self.missing(self.equation(Abs(statement.lhs, evaluate=False), -Abs(statement.rhs, evaluate=False)))
         if not (needed := tuple(condition for condition in needed if isinstance(condition, AbsolutelyContinuous))):
