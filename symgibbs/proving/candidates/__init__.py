@@ -11,47 +11,19 @@ from sympy.core.relational import Relational
 
 from symgibbs.core import facts
 from symgibbs.core.conditions import gap
-from symgibbs.errors import InvalidInput as InvalidInput
-from symgibbs.language.binding import Over as Over
-from symgibbs.language.binding import leaves as leaves
-from symgibbs.language.binding import substitute as substitute
-from symgibbs.language.concrete import Finite as Finite
 from symgibbs.language.constructions import Marginal, Pushforward
-from symgibbs.language.constructions import ProductMeasure as ProductMeasure
 from symgibbs.language.divergences import KL
 from symgibbs.language.generators import Conjugate, DivergenceGenerator, FGibbs, GeneratorAt, Slope
-from symgibbs.language.gibbs import Gibbs as Gibbs
-from symgibbs.language.gibbs import LogPartition as LogPartition
 from symgibbs.language.integrals import RN
-from symgibbs.language.integrals import Expect as Expect
 from symgibbs.language.measures import Joint, Mixture
-from symgibbs.language.measures import Posterior as Posterior
-from symgibbs.language.measures import WithDensity as WithDensity
 from symgibbs.language.moments import Covariance, Variance
-from symgibbs.language.moments import mass as mass
-from symgibbs.language.references import Indices as Indices
 from symgibbs.language.spaces import Point
-from symgibbs.language.terms import MeasureExpr as MeasureExpr
-from symgibbs.language.terms import MeasureSum as MeasureSum
 from symgibbs.language.terms import Quantity, Scaled
 from symgibbs.proving.candidates.convexity import jensen, of_averages, processing, tangents
-from symgibbs.proving.candidates.convexity import part_of_sign as part_of_sign
-from symgibbs.proving.candidates.material import REAL as REAL
 from symgibbs.proving.candidates.material import built, measures_of
-from symgibbs.proving.candidates.material import integrals_of as integrals_of
-from symgibbs.proving.candidates.measures import MAX_MEASURES as MAX_MEASURES
 from symgibbs.proving.candidates.measures import between_measures, companions, outputs, tilts, weighted
-from symgibbs.proving.candidates.squares import cauchy_schwarz_of_densities as cauchy_schwarz_of_densities
 from symgibbs.proving.candidates.squares import plainly_signed, products, quadratic
-from symgibbs.proving.survey import P_DENSITY as P_DENSITY
-from symgibbs.proving.survey import Q_DENSITY as Q_DENSITY
-from symgibbs.proving.survey import RATIO as RATIO
 from symgibbs.proving.survey import Survey, distinct
-from symgibbs.proving.survey import as_divergence as as_divergence
-from symgibbs.proving.survey import opaque_leaves as opaque_leaves
-from symgibbs.proving.survey import parts as parts
-from symgibbs.proving.survey import ratios_at as ratios_at
-from symgibbs.proving.survey import unfolded as unfolded
 
 type Family = Callable[[], list[Basic]]
 
