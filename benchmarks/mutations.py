@@ -33,7 +33,7 @@ HARMLESS_GUARDS = {  # the functions whose guards may survive, and why
     "_nonzero": "it only saves time",
     "_closes": "it only saves time",
     "_sign_changes": "a limit on size",
-    "_inverse_slope": "it prevents a crash in sympy",
+    "inverse_slope": "it prevents a crash in sympy",
     "_learn": "reading the hypothesis as a number is refused too",
     "_on_unit_interval": "the ring of rational polynomials refuses the same input",
     "_in_logarithms": "the ring of rational polynomials refuses the same input",

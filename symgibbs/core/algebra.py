@@ -143,8 +143,9 @@ def factor(poly: Poly, where: Where) -> Term:
     outside: Monomial = ()
     if len(poly) > 1:
         outside, poly = clear_denominators(poly, where)
-    if not poly:
-        return 0, ()
+    if len(poly) <= 1:
+        monomial, number = next(iter(poly.items()), ((), 0))
+        return (number, _drop_indicators(merge(outside, monomial), where)) if number else (0, ())
     coefficient: Rational = 1
     for part, multiplicity in _irreducible_factors(poly):
         lead = max(part, key=_order)
@@ -162,7 +163,7 @@ def _irreducible_factors(poly: Poly) -> list[tuple[Poly, int]]:
     root = dict.fromkeys(atoms, 1)  # only an atom that is already under a root is known to be non-negative
     for atom, exponent in powers:
         root[atom] = lcm(root[atom], exponent.denominator)
-    if len(poly) == 1 or linear or len(atoms) > 24 or not all(0 < e * root[atom] <= 24 for atom, e in powers):
+    if linear or len(atoms) > 24 or not all(0 < e * root[atom] <= 24 for atom, e in powers):
         return [(poly, 1)]
     ring = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
 

@@ -39,6 +39,7 @@ type Monomial = tuple[tuple[Atom, Rational], ...]
 type Term = tuple[Rational, Monomial]
 type Poly = dict[Monomial, Rational]
 ONE: Poly = {(): 1}
+NOTHING: frozenset[Atom] = frozenset()
 
 
 class Unsupported(Exception):
@@ -142,22 +143,22 @@ class World:
 
 
 def _describe(atom: Atom) -> None:
-    kind, nothing = atom.kind, frozenset[Atom]()
-    children = [*atom.parts, *(factor for monomial, _ in atom.body for factor, _ in monomial)]
-    atom.free = nothing.union(*[child.free for child in children])
-    atom.points = nothing.union(*[child.points for child in children])
-    atom.height = max([child.height for child in children], default=0)
+    kind, free, variables, points, height = atom.kind, NOTHING, NOTHING, NOTHING, 0
+    for child in [*atom.parts, *[factor for monomial, _ in atom.body for factor, _ in monomial]]:
+        free, variables, points = free | child.free, variables | child.variables, points | child.points
+        height = max(height, child.height)
     if kind in (Kind.VARIABLE, Kind.SYMBOL):
-        atom.free = frozenset((atom,))
-    if kind in (Kind.VARIABLE, Kind.VALUE, Kind.COORDINATE):
-        atom.points |= {atom}
-    if kind in (Kind.INTEGRAL, Kind.PRODUCT):
-        atom.free = atom.free.difference(atom.parts)
-        atom.points = frozenset(point for point in atom.points if point.free.isdisjoint(atom.parts))
-    atom.variables = frozenset([name for name in atom.free if name.kind == Kind.VARIABLE])
-    terms = [hash((abs(c), sum([hash((a.shape, e)) for a, e in monomial]))) for monomial, c in atom.body]
-    is_point = kind in (Kind.VARIABLE, Kind.VALUE, Kind.COORDINATE, Kind.TUPLE)
-    atom.shape = 0 if is_point else hash((atom.tag, sum(terms), *[part.shape for part in atom.parts]))
+        free = frozenset((atom,))
+        variables = free if kind == Kind.VARIABLE else NOTHING
+    elif kind in (Kind.INTEGRAL, Kind.PRODUCT):
+        free, variables = free.difference(atom.parts), variables.difference(atom.parts)
+        points = frozenset([point for point in points if point.free.isdisjoint(atom.parts)])
+    if kind in (Kind.VARIABLE, Kind.VALUE, Kind.COORDINATE, Kind.TUPLE):
+        points, atom.shape = points if kind == Kind.TUPLE else points | {atom}, 0
+    else:
+        terms = [hash((abs(c), sum([hash((a.shape, e)) for a, e in monomial]))) for monomial, c in atom.body]
+        atom.shape = hash((atom.tag, sum(terms), *[part.shape for part in atom.parts]))
+    atom.free, atom.variables, atom.points, atom.height = free, variables, points, height
 
 
 class Where(NamedTuple):
@@ -213,6 +214,8 @@ def merge(first: Monomial, second: Monomial) -> Monomial:
 
 
 def raised(monomial: Monomial, exponent: Rational) -> Monomial:
+    if exponent == 1:
+        return monomial
     return tuple((a, whole(e * exponent)) for a, e in monomial if exponent or a.kind not in (Kind.EXP, Kind.PRIME))
 
 

@@ -120,7 +120,7 @@ class DiscreteEntropy(Fact):
 
 
 class Jensen(Fact):
-    reason, tight = "Jensen's inequality", "the convex function is affine on the range of its argument"
+    reason, tight = "Jensen's inequality", "the convex function is affine between the essential bounds of its argument"
 
     @staticmethod
     def requires(g: Expr, over: Over, phi: Any) -> list[Basic]:

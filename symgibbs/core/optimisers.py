@@ -57,13 +57,13 @@ def require_posed(optimiser: FGibbs, scope: Scope) -> None:
 
 
 @lru_cache(maxsize=64)
-def _inverse_slope(f: Lambda) -> tuple[Lambda, Expr, Expr] | None:
+def inverse_slope(f: Lambda) -> tuple[Lambda, Expr, Expr] | None:
     """A formula that may invert f′, and the ends of the range of f′."""
     if f.has(Node):  # sympy's solver cannot rebuild these
         return None
-    s, slope = Dummy("s"), apply(f, _POSITIVE).diff(_POSITIVE).simplify()
+    s, slope = Dummy("s"), apply(f, _POSITIVE).diff(_POSITIVE).cancel()
     try:
-        (inverse,) = solve(slope - s, _POSITIVE, check=False)
+        (inverse,) = solve(slope - s, _POSITIVE, check=False, simplify=False)
         return Lambda(s, inverse), limit(slope, _POSITIVE, 0, "+"), limit(slope, _POSITIVE, oo)
     except NotImplementedError, ValueError:
         return None
@@ -71,7 +71,7 @@ def _inverse_slope(f: Lambda) -> tuple[Lambda, Expr, Expr] | None:
 
 def is_explicit(f: Any, scope: Scope) -> bool:
     """Whether f′ has an inverse that is checked here."""
-    if not (isinstance(f, Lambda) and (found := _inverse_slope(f))):
+    if not (isinstance(f, Lambda) and (found := inverse_slope(f))):
         return False
     before = len(scope.ledger.missing)
     round_trip = apply(found[0], apply(f, _POSITIVE).diff(_POSITIVE))
@@ -83,7 +83,7 @@ def is_explicit(f: Any, scope: Scope) -> bool:
 def known_ranges(statement: Basic) -> Iterator[Basic]:
     """An optimiser exists only if its slopes stay below those of f."""
     for optimiser in (FGibbs(*node.args) for node in statement.atoms(FGibbs, FNormaliser)):
-        found = _inverse_slope(optimiser.generator) if isinstance(optimiser.generator, Lambda) else None
+        found = inverse_slope(optimiser.generator) if isinstance(optimiser.generator, Lambda) else None
         if found and found[2].is_finite and all(symbol in statement.free_symbols for symbol in optimiser.free):
             slope, over = optimiser.with_density.density.argument, optimiser.with_density.over
             yield AlmostEverywhere(Lt(slope, found[2], evaluate=False), over)
@@ -93,7 +93,7 @@ def _normaliser(expr: FNormaliser, scope: Scope) -> Poly:
     """If N only scales the density, it is found from the mass at N = 0."""
     if scope.ledger.unfold and is_explicit(expr.generator, scope):
         f, cost, over, lam = with_distinct_binders(expr)
-        inverse, *ends = _inverse_slope(f)  # type: ignore[misc]
+        inverse, *ends = inverse_slope(f)  # type: ignore[misc]
         rate = (inverse.expr.diff(*inverse.variables) / inverse.expr).cancel()
         if ends == [-oo, oo] and rate.is_Rational:
             return reading.number(log(Expect(apply(inverse, -lam * cost), over)) / rate, scope)
@@ -118,7 +118,7 @@ def _slope(expr: Slope, scope: Scope) -> Poly:
 
 def _conjugate_slope(expr: ConjugateSlope, scope: Scope) -> Poly:
     if (scope.ledger.unfold or not expr.has(FNormaliser)) and is_explicit(expr.generator, scope):
-        inverse, least, greatest = _inverse_slope(expr.generator)  # type: ignore[misc]
+        inverse, least, greatest = inverse_slope(expr.generator)  # type: ignore[misc]
         if greatest != oo:
             conditions.require(Lt(expr.argument, greatest, evaluate=False), scope)
         return reading.number(

@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sympy import Basic, Dummy, GreaterThan, Symbol, Tuple
+from sympy import Basic, Dummy, GreaterThan, Tuple
 
 from symgibbs.core import renaming
-from symgibbs.core.atoms import Atom, Kind, Unsupported, Where, World
+from symgibbs.core.atoms import NOTHING, Atom, Kind, Unsupported, Where, World
 from symgibbs.language.binding import Over, as_binder
 from symgibbs.language.terms import Condition
 
@@ -92,10 +92,10 @@ class Scope(NamedTuple):
 
     def once[Result](self, term: Any, point: Atom | None, read: Callable[[Scope], Result]) -> Result:
         """Read a term once for each set of facts that bear on it."""
-        values = frozenset([(s, self.points[s]) for s in term.free if isinstance(s, Symbol) and s in self.points])
-        reached = frozenset[Atom]().union(*[value.variables for _, value in values], point.variables if point else ())
+        values = frozenset([item for item in self.points.items() if item[0] in term.free])
+        reached = NOTHING.union(*[value.variables for _, value in values], point.variables if point else ())
         loose = {fact for fact in self.where.facts if not all(map(is_free_point, fact.variables))}
-        while near := {fact for fact in loose if not reached.isdisjoint(fact.variables)}:
+        while loose and (near := {fact for fact in loose if not reached.isdisjoint(fact.variables)}):
             loose -= near
             reached = reached.union(*[fact.variables for fact in near])
         key = (term, point, values, self.where.facts - loose)
@@ -105,7 +105,7 @@ class Scope(NamedTuple):
             ledger.missing += missing
             return result
         needs, hints = len(ledger.missing), len(ledger.hints)
-        result = read(self._replace(where=Where(self.world, key[-1])))
+        result = read(self._replace(where=Where(self.world, key[-1])) if loose else self)
         if len(ledger.hints) == hints:  # a derivative off its support is another unknown each time
             ledger.cache[key] = result, list(dict.fromkeys(ledger.missing[needs:]))
         return result

@@ -6,6 +6,7 @@ from typing import Any
 
 from symgibbs.core import algebra, integration, renaming, support
 from symgibbs.core.atoms import (
+    NOTHING,
     ONE,
     Atom,
     Kind,
@@ -91,7 +92,9 @@ def _has_level(poly: Poly, where: Where, wanted: int) -> bool:
     term = algebra.factor(poly, where) if len(poly) < 50 else (0, ())
     if term[0] and term_sign(term, where) > 0 and (wanted < POSITIVE or support.nonzero_term(term, where)):
         return True
-    return _level(algebra.tidy(poly, where), where, None, wanted) == wanted
+    if _level(algebra.tidy(poly, where), where, None, wanted) == wanted:
+        return True
+    return wanted < POSITIVE and not term[0] and algebra.is_zero(poly, where)
 
 
 def _level(
@@ -125,7 +128,7 @@ def _adds_something(multiple: Term, gap: Poly, strict: bool, where: Where) -> bo
 
 def _bounds_about(target: Monomial, poly: Poly, where: Where) -> Iterator[tuple[Poly, bool]]:
     shapes = {atom.shape for monomial in ([target] if target else poly) for atom, _ in monomial}
-    points = frozenset[Atom]().union(*[atom.points for monomial in poly for atom, _ in monomial])
+    points = NOTHING.union(*[atom.points for monomial in poly for atom, _ in monomial])
     for kink in {atom for monomial in poly for atom, exponent in monomial if atom.kind == Kind.ABS and exponent == 1}:
         yield from ((minus(single(kink), side), False) for side in _both_sides(kink.parts[0]))
     for bound in where.world.bounds:

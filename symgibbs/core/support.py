@@ -5,7 +5,7 @@ from itertools import permutations, product
 from typing import Any
 
 from symgibbs.core import algebra, integration, renaming, signs
-from symgibbs.core.atoms import Atom, Kind, Term, Unsupported, Where, World, atoms_of, leaves, single
+from symgibbs.core.atoms import NOTHING, Atom, Kind, Term, Unsupported, Where, World, atoms_of, leaves, single
 
 MAX_OPEN_QUESTIONS, MAX_OPEN_INTEGRALS, MAX_QUESTIONS = 40, 3, 400
 
@@ -101,7 +101,7 @@ def completions(
 
 
 def _known_points(where: Where) -> frozenset[Atom]:
-    return frozenset[Atom]().union(*[fact.points for fact in where.facts])
+    return NOTHING.union(*[fact.points for fact in where.facts])
 
 
 def premises_hold(

@@ -6,17 +6,25 @@ from itertools import combinations
 from typing import Any
 
 from flint import fmpq, fmpq_mat
-from sympy import Add, Expr, Mul, Rational, S, Symbol, factor, prime
+from sympy import Add, Expr, Lambda, Mul, Rational, S, Symbol, factor, prime
 from sympy.polys.matrices import DomainMatrix
 
 from symgibbs.core import algebra, densities, places, reading
 from symgibbs.core.aliases import without_aliases
 from symgibbs.core.atoms import Atom, Kind, Monomial, Poly, Unsupported, as_poly, minus
 from symgibbs.core.check import enter
+from symgibbs.core.scope import Need
 from symgibbs.language.statements import Statement
 from symgibbs.language.terms import MeasureExpr
 
 type Vector = dict[Monomial, Expr]
+
+
+class _FirstNeed(list[Need]):
+    """A record of needs that gives up at the first: the rest of a term that may be infinite is not worth reading."""
+
+    def append(self, need: Need) -> None:
+        raise Unsupported("the term may be undefined or infinite")
 
 
 class Frame:
@@ -28,8 +36,8 @@ class Frame:
 
     def normal_form(self, term: Any) -> Poly | None:
         """None if the term may be undefined or infinite. That of a measure is its density."""
-        scope, missing = self.scope, self.scope.ledger.missing
-        missing.clear()
+        scope, ledger = self.scope, self.scope.ledger
+        ledger.missing = [] if isinstance(term, MeasureExpr) or term.has(Lambda) else _FirstNeed()
         try:
             if isinstance(term, MeasureExpr):
                 point, scope = scope.new_point(places.sort_of(term.space, scope))
@@ -37,6 +45,8 @@ class Frame:
             poly = algebra.tidy(reading.number(term, scope), scope.where)
         except Unsupported:
             return None
+        finally:
+            missing, ledger.missing = ledger.missing, []
         return None if missing else poly
 
     def vector(self, term: Any) -> Vector | None:

@@ -2,7 +2,7 @@
 
 from sympy import Expr, Lambda, Max, S
 
-from symgibbs.core.optimisers import _inverse_slope
+from symgibbs.core.optimisers import inverse_slope
 from symgibbs.language.binding import apply
 from symgibbs.language.generators import ConjugateSlope, FNormaliser, Slope
 from symgibbs.language.integrals import Expect
@@ -30,7 +30,7 @@ def interior_maximiser(node: Expr, setting: Setting) -> Rewritten | None:
     """The root of f′(t) = s, for a generator that is given by a formula."""
     if not isinstance(node, ConjugateSlope) or not isinstance(node.generator, Lambda):
         return None
-    inverse = _inverse_slope(node.generator)
+    inverse = inverse_slope(node.generator)
     return None if inverse is None else (apply(inverse[0], node.argument), [FIRST_ORDER])
 
 
