@@ -18,6 +18,7 @@ from symgibbs.numerics.arithmetic import (
     NoOptimiser,
     Number,
     Uncertain,
+    Unsupported,
     ball,
     compare,
     divide,
@@ -41,7 +42,10 @@ def _slope(f: Lambda) -> Expr:
 
 @lru_cache(maxsize=64)
 def _slope_at_zero(f: Lambda) -> Expr:
-    return limit(_slope(f), _T, 0, "+")
+    try:
+        return limit(_slope(f), _T, 0, "+")
+    except NotImplementedError:
+        raise Unsupported(f"the slope of {f} at 0 was not found") from None
 
 
 @lru_cache(maxsize=64)

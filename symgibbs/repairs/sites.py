@@ -45,9 +45,14 @@ class Site:
         )
 
     @property
+    def has_value(self) -> bool:
+        """To sympy, a point and a function are expressions too."""
+        return isinstance(self.node, Expr) and not isinstance(self.node, Point | Lambda)
+
+    @property
     def is_number(self) -> bool:
-        """Whether it is a number of its own, and not a point or a factor of a product."""
-        return isinstance(self.node, Expr) and not isinstance(self.node, Point) and not self.parent.node.is_Mul
+        """Whether it is a number of its own, and not a factor of a product."""
+        return self.has_value and not self.parent.node.is_Mul
 
     @cached_property
     def ancestors(self) -> list[Basic]:

@@ -6,7 +6,7 @@ from itertools import combinations
 from math import log as ln
 from typing import Any
 
-from sympy import Add, Basic, Expr, Lambda, Mul, Pow, Rational, S, Symbol, Tuple, exp, log
+from sympy import Add, Basic, Lambda, Mul, Pow, Rational, S, Symbol, Tuple, exp, log
 from sympy.core.function import AppliedUndef
 
 from symgibbs.language.binding import Node, Over
@@ -130,7 +130,7 @@ def parameters(site: Site, stock: Stock) -> Iterator[tuple[float, str, Basic]]:
             yield from ((2.5, "parameter", new) for new in found if new != 0 and new.free_symbols <= site.symbols)
         if site.parent.node.is_Add:
             yield 2.5, "spurious term", S.Zero
-    if isinstance(node, Expr) and node.free_symbols and not isinstance(node, Point):
+    if site.has_value and node.free_symbols:
         yield 2.25, "parameter" if is_scalar(node) else "term", 1 / node
         if site.parent.node.is_Mul and not (is_scalar(node) and site.is_linear):
             yield 2.75, "factor", S.One
