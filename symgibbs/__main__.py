@@ -1,6 +1,6 @@
 """`python -m symgibbs`."""
 
-from symgibbs.cli import main
+from symgibbs.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())

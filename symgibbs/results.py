@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from textwrap import indent
+from textwrap import dedent, indent
 from threading import current_thread, main_thread
 from typing import Any
 
@@ -72,7 +72,8 @@ def check_entry(entry: Entry, options: Options) -> Result:
             verdict = statement.verify(seed=options.seed, **options.budget)
         status, seconds = verdict.status, time.process_time() - start
         details |= _details(verdict) if options.json else {}
-        explanation = str(verdict) if options.verbose or status != statement.expect else ""
+        if options.verbose or status != statement.expect:
+            explanation = _without_status(str(verdict), status)
     except (_OutOfTime, Exception) as error:
         status, seconds = "undecided" if isinstance(error, _OutOfTime) else "error", time.process_time() - start
         outcome = "invalid" if isinstance(error, InvalidInput) else ""
@@ -92,6 +93,12 @@ def from_paper(found: Any, options: Options) -> Result:
     text = found.text(verbose=options.verbose)
     details = found.as_json() if options.json else {}
     return Result(found.name, found.file, found.line, found.status, found.seconds, outcome, text, details)
+
+
+def _without_status(text: str, status: str) -> str:
+    """The heading has said it."""
+    first, _, rest = text.partition("\n")
+    return f"{first.removeprefix(status).removeprefix(': ')}\n{dedent(rest)}".strip("\n")
 
 
 def _remark(status: str, expected: str) -> str:

@@ -1,6 +1,7 @@
 """The command line. Each command is a module with HELP, add_arguments and run, which loads sympy only when it runs."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,14 @@ from symgibbs.output import complain
 
 COMMANDS = {"check": check, "list": listing, "show": show, "latex": export, "game": game}
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+def program() -> int:
+    """`main` in a process of its own. Collecting garbage often, and again at exit, would take a tenth of its time."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

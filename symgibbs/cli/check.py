@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help='print {"results": [...]} and nothing else')
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write a JUnit XML report")
-    parser.add_argument("-j", "--jobs", type=_processes, default=1, metavar="N", help="processes to use, or 'auto'")
+    parser.add_argument("-j", "--jobs", type=_processes, metavar="N", help="processes to use (default: auto)")
     add_limits(parser)
     papers = parser.add_argument_group("papers")
     papers.add_argument("--strict", action="store_true", help="fail unless every formula is read and proved")
@@ -104,9 +104,9 @@ def _summary(results: list[Result]) -> str:
     return verdicts + (f"; {failures} of {len(results)} failed" if failures else "")
 
 
-def _processes(text: str) -> int:
+def _processes(text: str) -> int | None:
     if text == "auto":
-        return os.cpu_count() or 1
+        return None
     if not (text.isdecimal() and 1 <= int(text) <= 256):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of processes from 1 to 256, or 'auto'")
     return int(text)

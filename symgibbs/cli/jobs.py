@@ -12,12 +12,14 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 lazy from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-lazy from multiprocessing import active_children
+lazy from multiprocessing import active_children, get_context
 
 from symgibbs.cli.targets import Selection, select
 from symgibbs.errors import InternalError, InvalidInput
 from symgibbs.results import Options, Result, check_entry, check_step, from_paper
 lazy from symgibbs.papers import check_formula, read_paper
+
+MOST_WORKERS, JOBS_PER_FORK = 8, 20
 
 
 class Plan:
@@ -64,7 +66,7 @@ class Plan:
         return problems + self.warnings * self.arguments.strict
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker reads the files itself: notions that users define cannot be pickled."""
+        """A worker that is not forked reads the files itself: notions that users define cannot be pickled."""
         return _quiet_plan, (self.arguments,)
 
     def run(self, position: int) -> Result:
@@ -78,16 +80,18 @@ def _quiet_plan(arguments: argparse.Namespace) -> Plan:
 
 
 @contextmanager
-def running(plan: Plan, processes: int) -> Iterator[Iterator[Result]]:
-    """The results, in the plan's order."""
-    positions = range(len(plan.jobs))
-    processes = min(processes, len(positions))
+def running(plan: Plan, processes: int | None) -> Iterator[Iterator[Result]]:
+    """The results, in the plan's order. With no number of processes, as many are used as will pay for their start."""
+    positions, forks = range(len(plan.jobs)), _can_fork()
+    worthwhile = min(os.process_cpu_count() or 1, MOST_WORKERS, len(positions) // (JOBS_PER_FORK * (1 if forks else 5)))
+    processes = min(processes or worthwhile, len(positions))
     if processes <= 1:
         yield map(plan.run, positions)
         return
     others = set(active_children())
-    os.environ.setdefault("PYTHONHASHSEED", "0")  # each worker reads the files, and all must order a set alike
-    with ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(plan,)) as pool:
+    os.environ.setdefault("PYTHONHASHSEED", "0")  # workers that read the files must all order a set alike
+    context = get_context("fork" if forks else None)
+    with ProcessPoolExecutor(processes, context, initializer=_start_worker, initargs=(plan,)) as pool:
         try:
             yield pool.map(_run_in_worker, positions, chunksize=min(8, 1 + len(positions) // (8 * processes)))
         except BrokenProcessPool:
@@ -96,6 +100,11 @@ def running(plan: Plan, processes: int) -> Iterator[Iterator[Result]]:
             for worker in set(active_children()) - others:
                 worker.terminate()
             raise
+
+
+def _can_fork() -> bool:
+    """A fork need not read the files again, but is safe only where no other thread may hold a lock."""
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 _worker_plan: Plan
