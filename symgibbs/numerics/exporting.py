@@ -3,11 +3,12 @@
 from statistics import mode
 from typing import Any
 
-from sympy import Basic, Lambda
+from sympy import Basic, Lambda, Symbol
 
-from symgibbs.language.binding import substitute
+from symgibbs.language.binding import apply, substitute
 from symgibbs.language.concrete import Channel, Finite, Table
 from symgibbs.language.generators import DivergenceGenerator
+from symgibbs.language.integrals import RN, Expect
 from symgibbs.language.measures import Kernel, Measure
 from symgibbs.language.spaces import Point, Space
 from symgibbs.numerics.arithmetic import EXACT, to_sympy
@@ -30,6 +31,8 @@ def exported(problem: Problem, trial: Trial) -> dict[Any, Basic]:
     values = {unknown: _drawn(unknown, draft) for unknown in sorted(wanted, key=_reading_order)}
     for unknown in sorted(problem.definitions, key=lambda u: u in problem.defined):
         values[unknown] = _defined(unknown, values, draft)
+        if (unknown not in problem.defined or isinstance(unknown, Symbol)) and values[unknown].has(Expect, RN):
+            values[unknown] = _tabulated(values[unknown], draft)
     instance = {u: values[u] for u in sorted(values, key=_reading_order) if HIDDEN not in u.name}
     tables = [u for u, value in instance.items() if isinstance(value, Finite | Channel)]
     for space in problem.enumerated:
@@ -85,6 +88,14 @@ def _defined(unknown: Any, values: dict[Any, Basic], draft: Draft) -> Basic:
         if has_weights(unknown) and all(type(x) in EXACT for key in value for x in (value[key], *flattened(key))):
             return _finite(value, _every(unknown.space, draft))
     return substitute(definition, {key: _everywhere(v) if isinstance(v, Table) else v for key, v in values.items()})
+
+
+def _tabulated(solution: Any, draft: Draft) -> Basic:
+    """The solution of an equation in exact numbers, where they have closed forms."""
+    if not isinstance(solution, Lambda):
+        return solution.doit()
+    keys = map(key_to_sympy, Run(draft).tuples([_every(point.space, draft) for point in solution.variables]))
+    return Table({key: apply(solution, *key).doit() for key in keys})
 
 
 def _everywhere(table: Table) -> Table:

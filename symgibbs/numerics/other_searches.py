@@ -13,12 +13,13 @@ from sympy.core.function import AppliedUndef
 from symgibbs.language.binding import Node
 from symgibbs.language.gibbs import Gibbs
 from symgibbs.language.laws import NamedLaw
-from symgibbs.language.measures import Measure
+from symgibbs.language.measures import Measure, ProbabilityMeasure
 from symgibbs.language.random_variables import OverVariables
 from symgibbs.language.spaces import REALS, FiniteSpace, Point
 from symgibbs.language.terms import AbsolutelyContinuous
 from symgibbs.numerics import continuous
 from symgibbs.numerics.arithmetic import to_sympy
+from symgibbs.numerics.constraints import solutions
 from symgibbs.numerics.drafts import Style
 from symgibbs.numerics.exporting import exported
 from symgibbs.numerics.infinite import read_on_infinite, unverified_hypotheses
@@ -67,7 +68,14 @@ def problems(statement: Any, given: Any, seed: int, thorough: bool) -> Iterator[
         yield Problem(statement, given)
         return
     for law in islice(shannon.joint_laws(structural, node, seed), 12 if thorough else 1):
-        yield Problem(statement, [h for h in given if h not in structural], {node.joint: law})
+        yield Problem(statement, [h for h in given if h not in structural], {node.joint: law}, 1 / 8)
+
+
+def solved_problems(statement: Any, given: Any) -> Iterator[Problem]:
+    """Problems in which an equation among the hypotheses holds by construction."""
+    if _over_variables(statement, given) is None:
+        for unknown, value, conditions in islice(solutions(list(given), {getattr(statement, "variable", None)}), 2):
+            yield Problem(statement, conditions, {unknown: value}, 1 / 2)
 
 
 def on_infinite_spaces(statement: Any, given: Any, seed: int, deadline: float, thorough: bool) -> Found:
@@ -125,5 +133,7 @@ def _dominated(given: Any, rng: Random) -> dict[Any, Basic]:
         if isinstance(hypothesis, AbsolutelyContinuous) and isinstance(hypothesis.measure, Measure):
             reference = hypothesis.reference
             if reference.space == REALS and all(type(symbol) is Symbol for symbol in reference.free):
-                tilts[hypothesis.measure] = Gibbs((u - rng.randint(0, 2)) ** 2, (u, reference), rng.randint(1, 3))
+                tilt = Gibbs((u - rng.randint(0, 2)) ** 2, (u, reference), rng.randint(1, 3))
+                is_normalised = isinstance(hypothesis.measure, ProbabilityMeasure)
+                tilts[hypothesis.measure] = tilt if is_normalised else rng.randint(1, 3) * tilt
     return tilts

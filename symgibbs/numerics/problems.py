@@ -48,14 +48,16 @@ def _evaluated_everywhere(equality: Any) -> Code:
 class Problem:
     """With no statement, every instance that meets the hypotheses passes. `fixed` gives some unknowns their values."""
 
-    def __init__(self, statement: Any, given: Iterable[Basic], fixed: dict[Any, Basic] | None = None) -> None:
+    def __init__(
+        self, statement: Any, given: Iterable[Basic], fixed: dict[Any, Basic] | None = None, effort: float = 1
+    ) -> None:
         self.statement, self.given, self.steps = statement, list(given), 0
         self.definitions, self.relations = defined_by(
             self.given, {getattr(statement, "variable", None), *(fixed or ())}
         )
         self.defined = list(self.definitions)
         self.definitions |= fixed or {}
-        self.effort = 1 / 8 if fixed else 1  # its share of a search that tries several fixed values
+        self.effort = effort  # its share of a search that tries several problems
         self.free = set().union(*(part.free_symbols for part in (statement, *self.given) if part is not None))
         self._generators = sorted((f for f in self.free if isinstance(f, DivergenceGenerator)), key=str_key)
         self._compile(smooth=set())

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, islice
+from itertools import chain, count, islice
 from random import Random
 from time import process_time
 from typing import Any
@@ -68,7 +68,8 @@ def _search(statement: Any, given: Any, seed: int, seconds: float, thorough: boo
         try:
             if (found := other_searches.on_entropies(statement, given, seed, seconds, thorough)) is not None:
                 return Search(*found)
-            for problem in other_searches.problems(statement, given, seed, thorough):
+            solved = other_searches.solved_problems(statement, given) if thorough else ()
+            for problem in chain(other_searches.problems(statement, given, seed, thorough), solved):
                 _Hunt(problem, Random(seed), deadline, total).run(thorough)
                 if total.counterexample is not None or process_time() > deadline:
                     break

@@ -84,11 +84,9 @@ def _solutions(equality: Eq) -> Iterable[tuple[Any, Basic]]:
     for side, other in (equality.args, equality.args[::-1]):
         if isinstance(side, Measure):
             yield side, other
-        elif isinstance(side, AppliedUndef) and _are_distinct_points(side.args):
+        elif isinstance(side, AppliedUndef) and are_distinct_points(side.args):
             yield side.func, Lambda(side.args, other)
-        elif (
-            isinstance(side, KernelAt) and isinstance(side.kernel, Kernel) and _are_distinct_points(leaves(side.point))
-        ):
+        elif isinstance(side, KernelAt) and isinstance(side.kernel, Kernel) and are_distinct_points(leaves(side.point)):
             yield side.kernel, Lambda((side.point,), other)
         for term in Add.make_args(side) if isinstance(side, Expr) else ():
             factor, symbol = term.as_coeff_Mul()
@@ -96,5 +94,5 @@ def _solutions(equality: Eq) -> Iterable[tuple[Any, Basic]]:
                 yield symbol, (other - side + term) / factor
 
 
-def _are_distinct_points(terms: Any) -> bool:
+def are_distinct_points(terms: Any) -> bool:
     return all(isinstance(term, Point) for term in terms) and len(set(terms)) == len(terms)

@@ -21,7 +21,7 @@ from symgibbs.numerics.arithmetic import Infinity, as_fraction, ball
 from symgibbs.numerics.claims import ForAll, relates
 from symgibbs.numerics.condition_rules import compared
 from symgibbs.numerics.drafts import Style
-from symgibbs.numerics.other_searches import problems
+from symgibbs.numerics.other_searches import problems, solved_problems
 from symgibbs.numerics.problems import CANNOT_EVALUATE, Problem
 from symgibbs.numerics.runs import Code, Run
 
@@ -125,13 +125,14 @@ class Screen:
 
 
 def _witnesses(statement: Any, counterexample: Mapping[Any, Any]) -> Iterator[_Witness]:
-    styles = STYLES if statement.relation == "=" else STYLES + EXTREMES * 3
+    styles: Sequence[Style] = STYLES if statement.relation == "=" else STYLES + EXTREMES * 3
     found = list(problems(statement, statement.given, seed=0, thorough=True))
     if len(found) > 1:  # the few joint laws that meet a hypothesis of independence may all agree with the claim
         laws = {unknown: value for unknown, value in counterexample.items() if isinstance(unknown, Measure)}
         found.insert(0, Problem(statement, found[0].given, laws))
+        styles = styles[:1]
     rng = Random(0)
-    for problem, style in product(found, styles if len(found) == 1 else styles[:1]):
+    for problem, style in product([*found, *islice(solved_problems(statement, statement.given), 1)], styles):
         trials = (problem.draw(rng, style, STEP_LIMIT // 20) for _ in range(3))
         if trial := next(filter(None, trials), None):
             yield _Witness(statement, trial.draft)

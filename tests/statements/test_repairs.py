@@ -4,10 +4,11 @@ import runpy
 from pathlib import Path
 
 import pytest
-from sympy import Derivative, Rational, exp, log
+from sympy import Derivative, Lambda, Rational, Symbol, exp, log
 from vocabulary import *
 
 from symgibbs.papers import check_formula
+from symgibbs.repairs.sites import root_of, sites_under
 
 A, B, C = random_variables("A B C")
 tilt = Gibbs(h(y), (y, mu), lam)
@@ -180,3 +181,9 @@ def test_a_slice_of_the_benchmark():
     assert len(false) >= 12
     assert sum(result in ("the original", "equivalent") for result in false) >= 0.85 * len(false)
     assert not benchmark["equivalent"](catalogue["lemma_3"], catalogue["theorem_4"])
+
+
+def test_a_generator_is_not_edited_as_a_number():
+    generator = Lambda(Symbol("t"), Symbol("t") ** 2 - 1)
+    sites = sites_under(root_of(Identity(FDivergence(generator, P, P), 1)))
+    assert [site.has_value for site in sites if site.node == generator] == [False]
