@@ -14,18 +14,19 @@ from symgibbs.language.integrals import RN
 from symgibbs.language.laws import NamedLaw
 from symgibbs.language.measures import IID, Dirac, Joint, Mixture, WithDensity
 from symgibbs.language.references import Counting
-from symgibbs.language.spaces import Coordinate, Point
+from symgibbs.language.spaces import REALS, Coordinate, Point
 from symgibbs.language.terms import AbsolutelyContinuous, MeasureExpr, MeasureSum, Scaled
 
 
-def suggestions(need: Need) -> list[Basic]:
+def suggestions(need: Need, statement: Basic) -> list[Basic]:
     """Hypotheses that together settle the need. Some are implied by others, so the caller drops what it can."""
     points = {
         s: Point(s.name, space)
         for over in need.binders
         for s, space in _plain_variables(over.variable, over.measure.space)
     }
-    found = [substitute(hypothesis, points) for hypothesis in _settling(need.condition, need.binders)]
+    settling = [*_settling(need.condition, need.binders), *_positive_masses(need, statement)]
+    found = [substitute(hypothesis, points) for hypothesis in settling]
     return [hypothesis for hypothesis in found if isinstance(hypothesis, Relational | AbsolutelyContinuous)]
 
 
@@ -67,6 +68,15 @@ def _settling(condition: Any, binders: tuple[Over, ...]) -> Iterator[Basic]:
         open_ratios = [(law, ratio) for law, ratio in laws if ratio.point.free_symbols <= condition.free_symbols]
         if all(law is None and isinstance(ratio.reference, Counting) for law, ratio in open_ratios):
             yield from _relations(condition)
+
+
+def _positive_masses(need: Need, statement: Basic) -> Iterator[Basic]:
+    """On a countable space, a posterior at a free point exists if that point has mass."""
+    if isinstance(need.condition, AbsolutelyContinuous) and isinstance(need.condition.measure, Dirac):
+        point, law = need.condition.measure.point, need.condition.reference
+        for counting in statement.atoms(Counting):
+            if counting.space == law.space != REALS and _law_of(point, need.binders) is None:
+                yield Gt(RN(law, counting, point), 0, evaluate=False)
 
 
 def _relations(relation: Relational) -> Iterator[Basic]:

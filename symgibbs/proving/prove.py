@@ -137,7 +137,7 @@ def _next_hypotheses(statement: Any, outcome: Outcome | None) -> list[Basic]:
     needs = () if outcome is None else outcome.needs
     continuities = [need for need in needs if not need.condition.is_Relational]
     for group in (continuities, needs, () if outcome is None else outcome.hints):
-        found = {canonical(h): h for need in dict.fromkeys(group) for h in suggestions(need)}
+        found = {canonical(h): h for need in dict.fromkeys(group) for h in suggestions(need, statement)}
         if new := [hypothesis for key, hypothesis in found.items() if key not in known]:
             return new
     return []

@@ -208,3 +208,17 @@ def test_damaged_formulas_are_read_or_refused():
         except InvalidInput:
             outcomes.add(False)
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("formula", "needed"),
+    [
+        ("p(x, z) = p(x|z) p(z)", ["p(z) > 0"]),
+        (r"p(z|x) = \frac{p(x|z) p(z)}{p(x)}", ["p(z) > 0", r"p(x) \neq 0"]),
+    ],
+)
+def test_a_conditional_density_needs_mass_at_its_condition(formula, needed):
+    (result,) = check_formula(formula, ["probability p(x, z)"]).results
+    assert (result.status, result.missing) == ("conditional", needed)
+    (result,) = check_formula(formula, ["probability p(x, z)", f"assume {', '.join(needed)}"]).results
+    assert result.status == "proved"
