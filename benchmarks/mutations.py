@@ -31,7 +31,9 @@ DEMANDS |= {"_require_nonzero", "_require_strictly_convex", "_refuse_mixed_domai
 HARMLESS_GUARDS = {  # the functions whose guards may survive, and why
     "bind": "a later step fails on the same malformed input",
     "_nonzero": "it only saves time",
+    "_is_feasible": "the constraints that give the value hold at the optimiser",
     "_closes": "it only saves time",
+    "_sign_near": "no test function vanishes to so high an order",
     "_sign_changes": "a limit on size",
     "inverse_slope": "it prevents a crash in sympy",
     "_learn": "reading the hypothesis as a number is refused too",
@@ -219,7 +221,7 @@ def survivors(chosen: list[int], switches: Switches, affected: dict[int, Any], s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("modules", nargs="*", help="modules of the core; all by default")
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["guard"])
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS[:3])
     parser.add_argument("--seconds", type=float, default=0.5, help="of tests for each mutant")
     options, switches = parser.parse_args(), Switches()
     sys.meta_path.insert(0, InstrumentedCore(switches))
