@@ -146,6 +146,8 @@ def verdict_markdown(verdict: Any) -> str:
     medium = Notebook()
     text = _written(verdict, medium)
     for repair in verdict.repairs[:1] if verdict.status == "refuted" else ():
+        if not repair.free <= verdict.statement.free:  # the formula would not show that a measure now has mass 1
+            break
         theorem = Theorem(repair, medium)
         claim = medium.display([Row(*theorem.writer.claim(repair))])
         given = listed(map(theorem.math, repair.given))

@@ -94,7 +94,7 @@ class Notebook(Page):
     """Markdown. Lines are numbered by tags, since a notebook resolves no labels."""
 
     def __init__(self) -> None:
-        super().__init__("", 52)
+        super().__init__("", 46)
 
     def text(self, words: str) -> str:
         plain = re.sub(r"\s+", " ", words)

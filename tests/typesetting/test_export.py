@@ -132,4 +132,5 @@ def test_a_failed_compilation_leaves_the_old_file_and_runs_no_command(tmp_path):
 def test_a_measure_that_a_repair_normalises_keeps_its_name():
     verdict = catalogue["lemma_2_reverse_printed"].verify()
     assert "assume that $Q$ is a probability measure" in verdict.latex()
-    assert "**Did you mean**" in verdict._repr_markdown_()
+    assert "assume that $Q$ is a probability measure" in verdict._repr_markdown_()
+    assert "which is proved" not in verdict._repr_markdown_()  # the formula alone is the false one
