@@ -1,10 +1,10 @@
 """Statements about entropies, side by side with psitip: the same verdicts, the time, and the length of the proofs.
 
-    python benchmarks/shannon.py [--variables 6 8 10] [--statements 200] [--peer-seconds 80] [--seed 0]
+    python benchmarks/shannon.py [--peer PYTHON] [--variables 6 8 10] [--statements 200] [--peer-seconds 80] [--seed 0]
 
-psitip is not a dependency. Install it without torch, in an environment of its own that also has symgibbs:
-`pip install --no-deps psitip`, then `pip install scipy ortools pycddlib graphviz matplotlib` (pycddlib needs
-libcdd-dev). Without it, only our figures are shown. psitip is left out of the later rows once it has used
+PYTHON is an interpreter that has psitip, whose solver needs OR-Tools 9, and so an older Python. Install it without
+torch: `pip install --no-deps psitip`, then `pip install scipy "ortools<10" pycddlib graphviz matplotlib lark` (pycddlib
+needs libcdd-dev). Without it, only our figures are shown. psitip is left out of the later rows once it has used
 `--peer-seconds`.
 
 Our time is that of building the statement, `verify()` and the text of its steps; psitip's, that of building it and
@@ -13,11 +13,12 @@ when its simplifier settles a statement.
 """
 
 import argparse
+import json
 import random
 from dataclasses import dataclass, field
-from importlib import import_module
-from importlib.util import find_spec
+from pathlib import Path
 from statistics import geometric_mean
+from subprocess import PIPE, Popen
 from time import process_time
 
 from sympy import Add, Eq
@@ -55,24 +56,16 @@ def for_symgibbs(problem):
     return Inequality(total, ">=", 0, given=[kinds[kind](*sets) for kind, *sets in problem.hypotheses])
 
 
-def for_psitip(problem, peer):
-    def group(positions):
-        return sum((peer.rv(f"X{k}") for k in positions), peer.Comp.empty())
+class Peer:
+    """psitip, in an interpreter of its own."""
 
-    def quantity(*sets):
-        *groups, condition = map(group, sets)
-        return peer.H(groups[0] | condition) if len(groups) == 1 else peer.I(groups[0] & groups[1] | condition)
+    def __init__(self, python):
+        script = Path(__file__).with_name("shannon_peer.py")
+        self.process = Popen([python, script], stdin=PIPE, stdout=PIPE, text=True)
 
-    kinds = {
-        "markov": lambda *sets: peer.markov(*map(group, sets)),
-        "independent": lambda *sets: peer.indep(*map(group, sets)),
-        "zero": lambda *sets: quantity(*sets) == 0,
-        "at most": lambda first, second: quantity(*first) <= quantity(*second),
-    }
-    given = peer.Region.universe()
-    for kind, *sets in problem.hypotheses:
-        given = given & kinds[kind](*sets)
-    return given >> (sum((c * quantity(*sets) for c, *sets in problem.terms), peer.Expr.zero()) >= 0)
+    def ask(self, job, problem):
+        print(json.dumps([job, problem.terms, problem.hypotheses]), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
 
 
 def textbook(size):
@@ -142,7 +135,7 @@ def compare_verdicts(count, rng, peer):
         problem = random_problem(rng, rng.randint(3, 6))
         status = for_symgibbs(problem).verify().status
         statuses[status] += 1
-        if peer and bool(for_psitip(problem, peer)) != (status == "proved"):
+        if peer and peer.ask("verdict", problem) != (status == "proved"):
             differences.append(f"  {status}: {for_symgibbs(problem)}")
     print(f"{count} random statements of 3 to 6 variables: {statuses}")
     if peer:
@@ -159,12 +152,6 @@ def time_ours(problem):
     return process_time() - started, len(verdict.certificate)
 
 
-def time_psitip(problem, peer):
-    started = process_time()
-    lines = str(for_psitip(problem, peer).proof()).splitlines()
-    return process_time() - started, sum(line.lstrip().startswith(("<=", ">=", "=")) for line in lines)
-
-
 def compare_speed(sizes, rng, peer, peer_seconds):
     problems = [(name, problem) for size in sizes for name, problem in textbook(size).items()]
     problems += [(f"random theorem {k}", random_theorem(rng, size)) for k in (1, 2, 3) for size in sizes]
@@ -174,7 +161,7 @@ def compare_speed(sizes, rng, peer, peer_seconds):
         seconds, steps = time_ours(problem)
         row = f"{name:20} {problem.size:9} {1000 * seconds:7.1f} {steps:5}"
         if peer and peer_seconds > 0:
-            their_seconds, their_steps = time_psitip(problem, peer)
+            their_seconds, their_steps = peer.ask("proof", problem)
             peer_seconds -= their_seconds
             ratios += [their_seconds / seconds] if their_steps else []
             row += f" {1000 * their_seconds:10.0f} {their_steps:5} {their_seconds / seconds:6.1f}×"
@@ -187,17 +174,17 @@ def compare_speed(sizes, rng, peer, peer_seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--peer", metavar="PYTHON")
     parser.add_argument("--variables", type=int, nargs="*", default=[6, 8, 10])
     parser.add_argument("--statements", type=int, default=200)
     parser.add_argument("--peer-seconds", type=float, default=80)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    peer = import_module("psitip") if find_spec("psitip") else None
+    peer = Peer(options.peer) if options.peer else None
     warm_up = textbook(4)["Han"]
     time_ours(warm_up)
     if peer:
-        peer.PsiOpts.setting(solver="ortools.GLOP")
-        time_psitip(warm_up, peer)
+        peer.ask("proof", warm_up)
     compare_verdicts(options.statements, random.Random(options.seed), peer)
     compare_speed(options.variables, random.Random(options.seed), peer, options.peer_seconds)
 
