@@ -160,3 +160,14 @@ def test_the_full_program_proves_the_same_statements(monkeypatch, simplex_second
     monkeypatch.setattr(proof_search, "SIMPLEX_SECONDS", simplex_seconds)
     found = map(certify, statements)
     assert quick == [isinstance(c, tuple) and proves(s, c) for s, c in zip(statements, found, strict=True)]
+
+
+def test_one_short_proof_is_taken_from_an_average_of_several():
+    def joint(*groups):
+        return sum(H([TEN[int(k)] for k in group]) for group in groups)
+
+    larger = joint("57", "0167", "012356", "0359") + I(TEN[7], TEN[1])
+    smaller = joint("0357", "0156", "01235679") + I(TEN[0], TEN[4])
+    verdict = Inequality(larger, ">=", smaller, given=[Markov(*(TEN[int(k)] for k in "6023871945"))]).verify()
+    assert verdict.status == "proved"
+    assert len(verdict.certificate) <= 6

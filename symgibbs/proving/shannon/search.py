@@ -25,6 +25,7 @@ MAX_FAMILY = 600
 MAX_TERMS = 20_000
 QUICK_TERMS = 4_000
 LONG_PROOF = 5
+MAX_BANS = 4
 SIMPLEX_SECONDS = 0.5
 """The simplex method is quick or very slow on these programs. After this long the interior point method takes over."""
 
@@ -124,7 +125,10 @@ def _shortened(program: Program, proof: Proof, deadline: float) -> Proof:
 
 
 def _around(program: Program, proof: Proof) -> Iterator[list[Term]]:
-    """The terms among a proof's sets. For a long proof also the widest family that is still quick to solve."""
+    """The terms among a proof's sets. For a long proof also the widest family that is still quick to solve.
+
+    The least total weight may be that of an average of several short proofs. Without one of its terms, one is left.
+    """
     family = program.own_sets.union(row % BLOCK for _, t in proof if isinstance(t, Term) for row in program.column(t))
     if len(family) > MAX_FAMILY or len(terms := all_terms(program, family)) > MAX_TERMS:
         return
@@ -133,6 +137,8 @@ def _around(program: Program, proof: Proof) -> Iterator[list[Term]]:
         return
     for sets in (program.own_sets, program.larger_side):
         wider = family | uncrossed(sets)
-        if len(wider) <= MAX_FAMILY and len(terms := all_terms(program, wider)) <= QUICK_TERMS:
-            yield terms
-            return
+        if len(wider) <= MAX_FAMILY and len(more := all_terms(program, wider)) <= QUICK_TERMS:
+            yield (terms := more)
+            break
+    for _, banned in proof[:MAX_BANS] if len(terms) <= QUICK_TERMS else ():
+        yield [term for term in terms if term != banned]
