@@ -56,8 +56,8 @@ class Survey:
         if isinstance(node, Expect) and len(node.binders) > 1:
             node = Expect(Expect(node.integrand, *node.binders[:-1]), node.binders[-1])
         self.nodes[node] = None
-        for h, over, t in (part.args for part in node.atoms(LogPartition)) if isinstance(node, Derivative) else ():
-            self._visit(Variance(h, (over.variable, Gibbs(h, over, -t))), stack)  # what differentiation brings out
+        for variance in _brought_out(node) if isinstance(node, Derivative) else ():
+            self._visit(variance, stack)
         if isinstance(node, Sum):
             try:
                 self._visit(as_integral(node), stack)
@@ -99,6 +99,16 @@ class Survey:
         options = [[other for other in known if other.space == point.space] for point in own]
         for choice in islice(product(*options), 12):
             yield substitute(term, dict(zip(own, choice, strict=True)))
+
+
+def _brought_out(derivative: Derivative) -> Iterator[Expr]:
+    """The variance that is the curvature of each log-partition function in it, named or spelled out."""
+    for h, over, t in (part.args for part in derivative.atoms(LogPartition)):
+        yield Variance(h, (over.variable, Gibbs(h, over, -t)))
+    for integral in sorted(derivative.atoms(Expect), key=str):
+        if isinstance(integral.integrand, exp) and len(integral.binders) == 1:
+            potential, over = integral.integrand.exp, integral.binders[0]
+            yield Variance(potential.diff(derivative.variables[0]), (over.variable, Gibbs(potential, over, -1)))
 
 
 def needed(stack: Binders, term: Basic) -> Binders:

@@ -222,3 +222,14 @@ def test_a_conditional_density_needs_mass_at_its_condition(formula, needed):
     assert (result.status, result.missing) == ("conditional", needed)
     (result,) = check_formula(formula, ["probability p(x, z)", f"assume {', '.join(needed)}"]).results
     assert result.status == "proved"
+
+
+def test_a_mean_of_marginals_may_be_assumed_equal_to_a_measure():
+    declarations = [
+        "probability P, A",
+        r"define M_i = \int \delta_{z_i} \, dP^{\otimes n}(z)",
+        r"define M = \frac{1}{n} \sum_{i=1}^n M_i",
+        "assume M = A",
+    ]
+    report = check_formula(r"\int f \, dM = \int f \, dA", declarations)
+    assert ([result.status for result in report.results], report.warnings) == (["proved"], [])

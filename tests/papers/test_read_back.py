@@ -7,7 +7,9 @@ from symgibbs.latex.export import document
 from symgibbs.papers import check_paper
 
 
-@pytest.mark.parametrize("name", ["lemma_3", "kl_chain_rule", "elbo_gap", "lemma_6", "shannon_secrecy", "f_dual"])
+@pytest.mark.parametrize(
+    "name", ["lemma_3", "kl_chain_rule", "elbo_gap", "lemma_6", "shannon_secrecy", "f_dual", "log_partition_convex"]
+)
 def test_an_exported_proof_is_proved_again(name, tmp_path):
     (path := tmp_path / "export.tex").write_text(document([catalogue[name]]), encoding="utf-8")
     report = check_paper(path, seconds=20)

@@ -48,9 +48,10 @@ def _relation(sign: str, left: Tree, right: Tree, context: Context) -> list[Basi
         return [one << other if sign == "\\ll" else other << one]
     if sign not in _RELATIONS:
         raise Unreadable(f"{sign} is not a relation that can be assumed")
-    values = [context.value(left), context.value(right)]
-    if sign == "=" and isinstance(values[0], Law) and isinstance(values[1], Law):
-        return [Eq(*laws.aligned(values[0], values[1], context), evaluate=False)]
+    second = context.value(right)
+    if sign == "=" and isinstance(second, Law):
+        return [Eq(*laws.aligned(context.law(left), second, context), evaluate=False)]
+    values = [context.value(left), second]
     if sign in "<>" and 0 in values and isinstance(law := values[sign == "<"], Law):  # P > 0: it has full support
         return [Counting(law.measure.space) << law.measure]
     if any(isinstance(value, Law) for value in values):
