@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from symgibbs.games.exact import LONGEST_NUMBER, Number, Table, parse, require_l
 from symgibbs.games.game import ZeroSumGame
 
 LARGEST_FILE = 20_000_000
+MOST_NUMBERS = 1_100_000  # the largest game, with room for labels
 SEPARATORS = "\t;|,"
 SAMPLED_LINES = 20
 _CORNER = re.compile(r"|.*\\.*|#|(row|action|strategy|input|index|id|name|label|player ?[12]|p[12])s?", re.IGNORECASE)
@@ -64,6 +66,8 @@ def read_game(payoff_file: Path, channel_file: Path | None = None) -> ZeroSumGam
 def read_sheet(path: Path) -> Sheet:
     text = _text(path)
     separator = _separator(text)
+    if any(islice(re.finditer(rf"\d[^{separator}\n]*", text), MOST_NUMBERS, None)):
+        raise InvalidInput(f"{path} has more than {MOST_NUMBERS:,} numbers; group some rows or columns")
     header, lines = _header_and_body(_lines(text, separator, path), path)
     rows = None
     if _has_row_labels(header, lines):

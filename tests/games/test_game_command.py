@@ -61,6 +61,7 @@ def test_tables_as_people_save_them(save, text):
         ("x,1,2\nTotal,1,2\n", "'Total' would be read as an action"),
         ("a,b,c,d\n1,2\n", "row 1 has 4 labels for 2 columns"),
         ("", "has no numbers"),
+        pytest.param(("1," * 1100 + "x\n") * 1100, "more than 1,100,000 numbers", id="too many numbers"),
         ("1,2".encode("utf-16"), "not UTF-8"),
     ],
 )
