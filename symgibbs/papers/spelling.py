@@ -27,8 +27,9 @@ class _PaperWriter(FormulaWriter):
         if not is_density(node):
             return super()._write_RN(node)
         measure = self.operand(node.measure)
-        if re.search(rf"\({re.escape(self._print(node.point))}[|)]", measure):
-            return measure
+        point = self._print(node.point)
+        if own := re.search(rf"(?<=\()({re.escape(point)}|{re.escape(point.lower())})(?=[|)])", measure):
+            return measure[: own.start()] + point + measure[own.end() :]
         return measure + self.arguments(node.point)
 
     def _write_Expect(self, node: Expect) -> str:

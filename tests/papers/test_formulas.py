@@ -224,6 +224,24 @@ def test_a_conditional_density_needs_mass_at_its_condition(formula, needed):
     assert result.status == "proved"
 
 
+@pytest.mark.parametrize(
+    ("formula", "status"),
+    [
+        (r"I(X; Y) = \sum_{x, y} P(x, y) \log \frac{P(x, y)}{P(x) P(y)}", "proved"),
+        ("P(x, y) = P(y, x)", "undecided"),
+        (r"P(Y = y) = \sum_x P(Y = y | X = x) P(X = x)", "proved"),
+        (r"H(X) = -\sum_x P(X = x) \log P(X = x)", "proved"),
+        (r"\sum_x P(X = x) f(x) = \sum_y P(Y = y) f(y)", "undecided"),
+        (r"\sum_x P(X = y) = 1", "skipped"),
+        (r"\log p(X) = \mathbb{E}_{q(Z|X)}[\log p(X, Z) - \log p(Z|X)]", "conditional"),
+        (r"H(X) = -\log p(X)", "skipped"),
+        (r"\sum_x p(x) \log p(X) = \log p(X)", "skipped"),
+    ],
+)
+def test_densities_as_lecture_notes_write_them(formula, status):
+    assert [result.status for result in check_formula(formula).results] == [status]
+
+
 def test_a_mean_of_marginals_may_be_assumed_equal_to_a_measure():
     declarations = [
         "probability P, A",

@@ -48,7 +48,12 @@ def _claim(left: Tree, sign: str, right: Tree, context: Context) -> Claim:
     for point in first.free_symbols | second.free_symbols:
         name = now.free_points.get(point)
         if name and names.is_capital(name):
-            raise Unreadable(f"{name} is not under an expectation that gives its law, and is not a declared measure")
+            has_namesake = names.recased(name, capital=False) in (*left.walk(), *right.walk())
+            if has_namesake or ("linked",) in reading.facts or not _is_observed(point, Tuple(first, second)):
+                raise Unreadable(
+                    f"{name} is not under an expectation that gives its law, and is not a declared measure"
+                )
+            reading.doubt(f"{name} is read as a fixed value, and not as a random variable")
     _doubt_units(now.conventions, reading)
     _doubt_averaging(first, second, reading)
     given = _given(context)
@@ -58,6 +63,11 @@ def _claim(left: Tree, sign: str, right: Tree, context: Context) -> Claim:
         frozenset(now.scalars[symbol] for symbol in side.free_symbols & now.scalars.keys()) for side in (first, second)
     ]
     return Claim(statements or [statement], now, (scalars[0], scalars[1]))
+
+
+def _is_observed(point: Basic, sides: Tuple) -> bool:
+    """Whether it is the point or the condition of a density, as in log p(X)."""
+    return any(laws.is_density(node) and point in node.free for node in sides.atoms(RN))
 
 
 def _sides(left: Tree, sign: str, right: Tree, context: Context) -> tuple[Basic, Basic]:

@@ -20,7 +20,7 @@ def value_of(call: Call) -> Expr | None:
         return None
     main, *condition = names.cut(arguments, "\\mid")
     parts = main.operands if (letter, main.marks) == ("I", [","]) else names.cut(main, ";", "\\wedge", ":")
-    fixed = [item for part in condition for item in names.listed(part) if _fixes_a_variable(item)]
+    fixed = [item for part in condition for item in names.listed(part) if fixes_a_variable(item)]
     others = [[item for item in names.listed(part) if item not in fixed] for part in condition]
     condition = [names.conditional(items) for items in others if items] if fixed else condition
     found = [variable_names(part, context) for part in (*parts, *condition)]
@@ -36,7 +36,7 @@ def value_of(call: Call) -> Expr | None:
     return (Entropy if letter == "H" else Information)(*made, conditioned_on=given)
 
 
-def _fixes_a_variable(item: Tree) -> bool:
+def fixes_a_variable(item: Tree) -> bool:
     """Such as the `X=x` of `H(Y | X=x)`."""
     if item.kind != "relation" or item.marks != ["="]:
         return False

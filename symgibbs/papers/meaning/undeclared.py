@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symgibbs.papers.meaning import declared, names
 from symgibbs.papers.meaning.calls import Call
+from symgibbs.papers.meaning.entropies import fixes_a_variable
 from symgibbs.papers.meaning.reading import Value
 from symgibbs.papers.meaning.scope import Declaration
 from symgibbs.papers.tex.syntax import Tree
@@ -24,7 +25,8 @@ _NEVER_ARBITRARY = {
 
 
 def value_of(call: Call) -> Value:
-    reading, guess = call.context.reading, _guess(call)
+    reading, at_values = call.context.reading, _at_values(call)
+    call, guess = (at_values, _density(at_values, call.name)) if at_values else (call, _guess(call))
     if guess.variables and guess.is_measure:
         reading.learn(("request", guess))
     uses = [
@@ -41,6 +43,14 @@ def value_of(call: Call) -> Value:
     if (value := declared.value_of(call, [guess])) is None:
         raise Unreadable(f"{call} cannot be read; declare or define it in a % symgibbs: comment")
     return value
+
+
+def _at_values(call: Call) -> Call | None:
+    """`P(y | x)` for `P(Y = y | X = x)`, where the letters tell which variables are meant."""
+    events = {closure.tree: closure.tree.parts[-1] for closure in call.all_arguments if fixes_a_variable(closure.tree)}
+    if not events or names.letter(call.name) not in ("p", "q", "P", "Q") or names.unlabelled(call.name):
+        return None
+    return replace(call, arguments=call.arguments._replace(tree=names.replaced(call.arguments.tree, events)))
 
 
 def _joint(uses: list[Declaration]) -> Declaration:
@@ -61,7 +71,11 @@ def _guess(call: Call) -> Declaration:
     family = None if call.after_bar and not conditions else names.unlabelled(name)
     if family and (is_measure or letter in names.MEASURE_LETTERS):
         return Declaration("probability", family, targets, conditions, is_labelled=True, is_guessed=True)
-    if is_measure and call.has_arguments and (call.after_bar or letter in names.DENSITY_LETTERS):
+    if (
+        is_measure
+        and call.has_arguments
+        and (call.after_bar or letter in names.DENSITY_LETTERS or _is_joint(call, name))
+    ):
         return _density(call, name)
     if is_measure:
         return Declaration("probability", name, is_guessed=True)
@@ -77,6 +91,15 @@ def _is_used_as_measure(call: Call, name: Tree) -> bool:
     if letter in names.MEASURE_LETTERS:
         return call.has_arguments or wanted
     return wanted and names.is_capital(name) and not call.has_arguments
+
+
+def _is_joint(call: Call, name: Tree) -> bool:
+    """P(x, y) is a joint density if P(x) stands beside it. Alone, it may be a transition matrix."""
+    reading = call.context.reading
+    if not all(names.is_small(closure.tree) for closure in call.at):
+        return False
+    reading.learn(("arity", name, len(call.at)))
+    return len(call.at) > 1 and ("arity", name, 1) in reading.facts
 
 
 def _density(call: Call, name: Tree) -> Declaration:
