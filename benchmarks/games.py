@@ -1,7 +1,7 @@
 """Games, through the public interface: `python benchmarks/games.py [--peer PYTHON]`.
 
-PYTHON is an interpreter that has pygambit; its exact solver then runs on the same matrices, and its values are compared
-with ours. Times are processor times, of building the game and solving it, without the imports.
+PYTHON is an interpreter that has pygambit 16. Its exact solver then runs on the same matrices, and its values are
+compared with ours. Times are processor times, of building the game and solving it, without the imports.
 """
 
 import argparse

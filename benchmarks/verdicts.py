@@ -63,7 +63,7 @@ def command(folder, *arguments, repeats=1):
 
 
 def check(folder, *targets):
-    seconds, output = command(folder, "-m", "symgibbs", "check", "--quiet", *targets)
+    seconds, output = command(folder, "-m", "symgibbs", "check", "--quiet", "--jobs", "1", *targets)
     return seconds, output.splitlines()[-1]
 
 
@@ -89,6 +89,9 @@ def main(files):
         report("symgibbs --help", command(folder, "-m", "symgibbs", "--help", repeats=5)[0])
         report("symgibbs check lemma_3", *check(folder, "lemma_3"))
         report("symgibbs check (the catalogue, cold)", *check(folder))
+        started = time.perf_counter()
+        command(folder, "-m", "symgibbs", "check", "--quiet")
+        report("the same on every core, by the wall clock", time.perf_counter() - started)
 
         for name in ("gibbs_is_probability", "lemma_2_reverse_printed", "kl_nonnegative"):
             catalogue[name].but(name="loads the libraries").verify(seed=1)

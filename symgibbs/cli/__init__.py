@@ -17,7 +17,7 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
 def program() -> int:
-    """`main` in a process of its own. Collecting garbage often, and again at exit, would take a tenth of its time."""
+    """`main` in a process of its own. Collecting garbage often, and again at exit, would only cost time."""
     gc.set_threshold(200_000)
     status = main()
     gc.freeze()
