@@ -19,7 +19,8 @@ from symgibbs.errors import InternalError, InvalidInput
 from symgibbs.results import Options, Result, check_entry, check_step, from_paper
 lazy from symgibbs.papers import check_formula, read_paper
 
-MOST_WORKERS, JOBS_PER_FORK = 8, 20
+MOST_WORKERS = 8
+JOBS_PER_FORK, JOBS_PER_INTERPRETER = 20, 100  # the fewest that pay for the start of a worker
 
 
 class Plan:
@@ -83,7 +84,8 @@ def _quiet_plan(arguments: argparse.Namespace) -> Plan:
 def running(plan: Plan, processes: int | None) -> Iterator[Iterator[Result]]:
     """The results, in the plan's order. With no number of processes, as many are used as will pay for their start."""
     positions, forks = range(len(plan.jobs)), _can_fork()
-    worthwhile = min(os.process_cpu_count() or 1, MOST_WORKERS, len(positions) // (JOBS_PER_FORK * (1 if forks else 5)))
+    share = JOBS_PER_FORK if forks else JOBS_PER_INTERPRETER
+    worthwhile = min(os.process_cpu_count() or 1, MOST_WORKERS, len(positions) // share)
     processes = min(processes or worthwhile, len(positions))
     if processes <= 1:
         yield map(plan.run, positions)

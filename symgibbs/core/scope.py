@@ -95,7 +95,7 @@ class Scope(NamedTuple):
         values = frozenset([item for item in self.points.items() if item[0] in term.free])
         reached = NOTHING.union(*[value.variables for _, value in values], point.variables if point else ())
         loose = {fact for fact in self.where.facts if not all(map(is_free_point, fact.variables))}
-        while loose and (near := {fact for fact in loose if not reached.isdisjoint(fact.variables)}):
+        while near := {fact for fact in loose if not reached.isdisjoint(fact.variables)}:
             loose -= near
             reached = reached.union(*[fact.variables for fact in near])
         key = (term, point, values, self.where.facts - loose)

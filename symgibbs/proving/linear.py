@@ -37,6 +37,7 @@ class Frame:
     def normal_form(self, term: Any) -> Poly | None:
         """None if the term may be undefined or infinite. That of a measure is its density."""
         scope, ledger = self.scope, self.scope.ledger
+        # A measure's needs are ignored, and reading a generator withdraws some of its own.
         ledger.missing = [] if isinstance(term, MeasureExpr) or term.has(Lambda) else _FirstNeed()
         try:
             if isinstance(term, MeasureExpr):

@@ -138,7 +138,8 @@ def _around(program: Program, proof: Proof) -> Iterator[list[Term]]:
     for sets in (program.own_sets, program.larger_side):
         wider = family | uncrossed(sets)
         if len(wider) <= MAX_FAMILY and len(more := all_terms(program, wider)) <= QUICK_TERMS:
-            yield (terms := more)
+            terms = more
+            yield terms
             break
     for _, banned in proof[:MAX_BANS] if len(terms) <= QUICK_TERMS else ():
         yield [term for term in terms if term != banned]
